@@ -1,0 +1,14 @@
+//! Pixel formats, colour spaces, and strided views that are validated once.
+
+mod color;
+mod format;
+mod frame;
+mod geometry;
+mod plane;
+
+pub use color::{ColorRange, ColorSpace, Matrix};
+pub(crate) use format::Component;
+pub use format::{Channel, PixelFormat};
+pub use frame::{Frame, FrameLayout, FrameView, MAX_SIDE};
+pub use geometry::{Point, Rect, Size};
+pub use plane::{Plane, PlaneBuf, PlaneMut};

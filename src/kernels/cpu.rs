@@ -1,0 +1,176 @@
+//! Where kernels run: a SIMD level, and threads that share an image in bands of rows.
+
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use parking_lot::Mutex;
+
+use super::SimdLevel;
+use crate::{
+    Error, Result,
+    error::require,
+    image::{PlaneMut, Size},
+};
+
+/// The most threads that a [`Cpu`] takes.
+pub const MAX_THREADS: usize = 256;
+
+/// Waking a thread costs about as much as this many pixels, so smaller images use fewer threads.
+const PIXELS_PER_THREAD: usize = 400_000;
+
+/// A band recomputes a few rows of its neighbours, which thinner bands would not repay.
+const LEAST_BAND_ROWS: usize = 16;
+
+/// How long the caller stays awake for the last band. Sleeping would cost more than the wait.
+const LAST_BAND_WAIT: Duration = Duration::from_micros(200);
+
+/// Runs the kernels. Make one and keep it: clones share its threads.
+///
+/// ```
+/// use framescope::kernels::{Cpu, SimdLevel};
+///
+/// let cpu = Cpu::new().with_threads(4)?;
+/// assert_eq!((cpu.simd(), cpu.threads()), (SimdLevel::best(), 4));
+/// # Ok::<(), framescope::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cpu {
+    simd: SimdLevel,
+    /// The threads besides the caller, which works too.
+    helpers: Option<Arc<rayon::ThreadPool>>,
+    band_rows: Option<usize>,
+}
+
+impl Cpu {
+    /// The best SIMD level, on the calling thread alone.
+    pub fn new() -> Self {
+        Self { simd: SimdLevel::best(), helpers: None, band_rows: None }
+    }
+
+    /// Uses `simd` instead of the best level.
+    pub fn with_simd(self, simd: SimdLevel) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// Uses up to `threads` threads, the caller's among them. Small images use fewer.
+    pub fn with_threads(self, threads: usize) -> Result<Self> {
+        require((1..=MAX_THREADS).contains(&threads), "threads", "from 1 to 256", threads)?;
+        if threads == self.threads() {
+            return Ok(self);
+        }
+        let pool = || {
+            let named = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("band-{index}"));
+            named.num_threads(threads - 1).build().map(Arc::new).map_err(|e| Error::Threads(e.to_string()))
+        };
+        Ok(Self { helpers: (threads > 1).then(pool).transpose()?, ..self })
+    }
+
+    /// Cuts every image into bands of `rows` rows and uses every thread, however small the image.
+    pub fn with_band_rows(self, rows: usize) -> Result<Self> {
+        require(rows > 0, "the rows in a band", "at least 1", rows)?;
+        Ok(Self { band_rows: Some(rows), ..self })
+    }
+
+    /// The SIMD level in use.
+    pub fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
+    /// The most threads that one call uses.
+    pub fn threads(&self) -> usize {
+        self.helpers.as_ref().map_or(1, |pool| pool.current_num_threads() + 1)
+    }
+
+    /// The threads that an image of `size` is shared between.
+    pub fn threads_for(&self, size: Size) -> usize {
+        let worthwhile = if self.band_rows.is_some() { usize::MAX } else { size.area() / PIXELS_PER_THREAD };
+        worthwhile.clamp(1, self.threads())
+    }
+
+    /// Runs `work` on bands that cover `size`, each with its rows of `outputs`.
+    pub(crate) fn in_bands<O: Outputs>(&self, size: Size, outputs: O, work: impl Fn(Range<usize>, O) + Sync) {
+        let mut threads = vec![(); self.threads_for(size)];
+        self.in_bands_with(size, outputs, &mut threads, |(), rows, band| work(rows, band));
+    }
+
+    /// The same with one thread for each of `states`. A thread meets its bands from top to bottom.
+    ///
+    /// Threads take bands as they become free, and bands shrink towards the end of the image, so big
+    /// and little cores finish together.
+    pub(crate) fn in_bands_with<O: Outputs, W: Send>(
+        &self,
+        size: Size,
+        outputs: O,
+        states: &mut [W],
+        work: impl Fn(&mut W, Range<usize>, O) + Sync,
+    ) {
+        let shares = if states.len() == 1 { 1 } else { 2 * states.len() };
+        let remaining = Mutex::new((0..size.height, outputs));
+        let next_band = || {
+            let (rows, outputs) = &mut *remaining.lock();
+            let count = self.band_rows.unwrap_or((rows.len() / shares).max(LEAST_BAND_ROWS)).min(rows.len());
+            rows.start += count;
+            (count > 0).then(|| (rows.start - count..rows.start, outputs.take_top(count)))
+        };
+        let busy = AtomicUsize::new(states.len());
+        let run = |state: &mut W| {
+            while let Some((rows, band)) = next_band() {
+                work(state, rows, band);
+            }
+            busy.fetch_sub(1, Ordering::Relaxed);
+        };
+        match (&self.helpers, states) {
+            (Some(pool), [own, others @ ..]) if !others.is_empty() => pool.in_place_scope(|scope| {
+                for state in others {
+                    scope.spawn(|_| run(state));
+                }
+                run(own);
+                let finished = Instant::now();
+                while busy.load(Ordering::Relaxed) > 0 && finished.elapsed() < LAST_BAND_WAIT {
+                    std::thread::yield_now();
+                }
+            }),
+            (_, states) => states.iter_mut().for_each(run),
+        }
+    }
+}
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A kernel's output planes, which can be handed out a band at a time.
+pub(crate) trait Outputs: Send {
+    /// Removes the first `rows` rows and returns them.
+    fn take_top(&mut self, rows: usize) -> Self;
+}
+
+impl Outputs for () {
+    fn take_top(&mut self, _rows: usize) {}
+}
+
+impl<T: Copy + Send> Outputs for PlaneMut<'_, T> {
+    fn take_top(&mut self, rows: usize) -> Self {
+        PlaneMut::take_top(self, rows)
+    }
+}
+
+impl<O: Outputs> Outputs for Option<O> {
+    fn take_top(&mut self, rows: usize) -> Self {
+        self.as_mut().map(|outputs| outputs.take_top(rows))
+    }
+}
+
+impl<A: Outputs, B: Outputs> Outputs for (A, B) {
+    fn take_top(&mut self, rows: usize) -> Self {
+        (self.0.take_top(rows), self.1.take_top(rows))
+    }
+}

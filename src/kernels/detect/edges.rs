@@ -1,0 +1,158 @@
+//! Canny edges with OpenCV's conventions: 3x3 Sobel, L1 magnitude and a replicated border.
+
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{
+    Blur,
+    gradient::Operator,
+    hysteresis,
+    scan::{Scan, Scratch, Stages, Workspace},
+};
+use crate::{
+    Result,
+    image::{Plane, PlaneMut, Size},
+    kernels::{
+        Border, ChannelReader, Cpu,
+        simd::{Line, sweep},
+    },
+};
+
+/// A ridge pixel above the high threshold, and every pixel of a finished edge.
+pub(crate) const STRONG: u8 = 255;
+/// A ridge pixel between the thresholds, which stays only if it is joined to a strong one.
+pub(crate) const WEAK: u8 = 127;
+
+/// The parameters of [`Cpu::edges`]. As in OpenCV, the two thresholds swap if `low` is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EdgeOptions {
+    /// The smoothing before the gradient.
+    pub blur: Blur,
+    /// An edge continues through magnitudes greater than this. The default is 50.
+    pub low: u16,
+    /// An edge starts at a magnitude greater than this. The default is 150.
+    pub high: u16,
+}
+
+impl Default for EdgeOptions {
+    fn default() -> Self {
+        Self { blur: Blur::Off, low: 50, high: 150 }
+    }
+}
+
+impl Cpu {
+    /// Writes 255 on the edges that `cv2.Canny` finds and 0 elsewhere, and returns their number of pixels.
+    ///
+    /// ```
+    /// use framescope::{image::*, kernels::{Cpu, EdgeOptions}};
+    ///
+    /// let step = PlaneBuf::from_fn(Size::new(4, 3), |x, _| if x < 2 { 0 } else { 200 });
+    /// let mut edges = PlaneBuf::new(step.size());
+    /// assert_eq!(Cpu::new().edges(step.view(), &EdgeOptions::default(), edges.view_mut())?, 3);
+    /// assert_eq!(edges.view().row(1), [0, 255, 0, 0]);
+    /// # Ok::<(), framescope::Error>(())
+    /// ```
+    pub fn edges(&self, input: Plane<'_, u8>, options: &EdgeOptions, output: PlaneMut<'_, u8>) -> Result<usize> {
+        Scan::plain(self, ChannelReader::whole(input)?, &mut Workspace::default()).edges(options, None, output)
+    }
+}
+
+impl Scan<'_> {
+    /// `ridges` gets the weak and strong pixels as they are before hysteresis.
+    pub fn edges(
+        mut self,
+        options: &EdgeOptions,
+        ridges: Option<PlaneMut<'_, u8>>,
+        mut output: PlaneMut<'_, u8>,
+    ) -> Result<usize> {
+        let [low, high] = [options.low, options.high].map(|value| i16::try_from(value).unwrap_or(i16::MAX));
+        self.run(options.blur, &Canny { low: low.min(high), high: low.max(high) }, output.reborrow())?;
+        if let Some(mut ridges) = ridges {
+            ridges.rows_mut().zip(output.view().rows()).for_each(|(to, from)| to.copy_from_slice(from));
+        }
+        let trail = &mut self.workspace.trail;
+        Ok(dispatch!(self.cpu.simd().level, simd => hysteresis::apply(simd, output, trail)))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Canny {
+    low: i16,
+    high: i16,
+}
+
+impl Stages for Canny {
+    type Output = u8;
+
+    fn gradient(&self) -> (Operator, Border<u8>) {
+        (Operator::SobelSum, Border::Replicate)
+    }
+
+    fn prepare(&self, scratch: &mut Scratch, size: Size) {
+        scratch.prepare_gradient(size);
+        scratch.strength.prepare(size, Border::Constant(0));
+        scratch.marks.resize(size.width, 0);
+    }
+
+    fn measure<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, lines: &[Line<'_, u8>; 3]) {
+        // Two rows of gradient are enough, and leave more of the cache.
+        let (dx, dy) = (scratch.dx.row_mut(y % 2), scratch.dy.row_mut(y % 2));
+        Operator::SobelSum.apply(simd, lines, dx, dy);
+        strength_row(simd, dx, dy, scratch.strength.row_mut(y));
+    }
+
+    fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [u8]) {
+        let (dx, dy) = (scratch.dx.row(y % 2), scratch.dy.row(y % 2));
+        mark_ridges(simd, *self, dx, dy, &scratch.strength.lines(y), &mut scratch.marks);
+        narrow_row(simd, &scratch.marks, output);
+    }
+}
+
+#[simd]
+fn strength_row<S: Simd>(simd: S, dx: &[i16], dy: &[i16], output: &mut [i16]) {
+    sweep(simd, output.len(), S::i16s::LEN, #[inline(always)] |at| {
+        at.store(at.load::<S::i16s>(dx).abs() + at.load::<S::i16s>(dy).abs(), output);
+    });
+}
+
+/// Marks the pixels that are stronger than both neighbours along their gradient.
+#[simd]
+fn mark_ridges<S: Simd>(
+    simd: S,
+    canny: Canny,
+    dx: &[i16],
+    dy: &[i16],
+    strength: &[Line<'_, i16>; 3],
+    marks: &mut [u16],
+) {
+    let [above, centre, below] = *strength;
+    let nothing = S::u16s::splat(simd, 0);
+    let (weak, strong) = (S::u16s::splat(simd, WEAK.into()), S::u16s::splat(simd, STRONG.into()));
+    sweep(simd, marks.len(), S::i16s::LEN, #[inline(always)] |at| {
+        let [left, here, right] = at.neighbours::<S::i16s>(centre);
+        if !here.simd_gt(canny.low).any_true() {
+            return at.store(nothing, marks);
+        }
+        let [up_left, up, up_right] = at.neighbours::<S::i16s>(above);
+        let [down_left, down, down_right] = at.neighbours::<S::i16s>(below);
+        let (dx, dy): (S::i16s, S::i16s) = (at.load(dx), at.load(dy));
+        // floor(|dx| tan 22.5°) with OpenCV's 13573 / 32768. That is 53 * 256 + 5, and 1020 * 53 fits.
+        let across = dx.unsigned_abs();
+        let shallow = ((across * 53 + ((across * 5) >> 8)) >> 7).cast_signed();
+        let steep = shallow + dx.abs() + dx.abs();
+        // Along a row or a column, a tie goes to the earlier pixel.
+        let diagonal = (dx ^ dy).simd_lt(0).select(up_right.max(down_left), up_left.max(down_right));
+        let rival = dy.abs().simd_gt(steep).select(up.max(down - 1), diagonal);
+        let rival = dy.abs().simd_gt(shallow).select(rival, left.max(right - 1));
+        let mark = here.simd_gt(canny.high).select(strong, weak);
+        at.store(here.simd_gt(rival.max(canny.low)).select(mark, nothing), marks);
+    });
+}
+
+#[simd]
+fn narrow_row<S: Simd>(simd: S, marks: &[u16], output: &mut [u8]) {
+    sweep(simd, output.len(), S::u8s::LEN, #[inline(always)] |at| {
+        let [low, high] = at.load_many::<S::u16s, 2>(marks);
+        at.store(low.narrow(high), output);
+    });
+}

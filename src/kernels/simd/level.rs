@@ -1,0 +1,66 @@
+//! The instruction sets that the kernels are compiled for.
+
+use std::{fmt, str::FromStr};
+
+use fearless_simd::Level;
+
+use crate::text::{list, serde_as_text};
+
+/// An instruction set that this CPU has: `neon`, `sse2`, `sse4.2`, `avx2` or `avx512`.
+#[derive(Clone, Copy, Debug)]
+pub struct SimdLevel {
+    name: &'static str,
+    pub(crate) level: Level,
+}
+
+impl SimdLevel {
+    /// Every level that this CPU can run, narrowest first.
+    pub fn available() -> Vec<Self> {
+        let best = Level::new();
+        let levels = cfg_select! {
+            any(target_arch = "x86", target_arch = "x86_64") => [
+                ("sse2", best.as_sse2().map(Level::Sse2)),
+                ("sse4.2", best.as_sse4_2().map(Level::Sse4_2)),
+                ("avx2", best.as_avx2().map(Level::Avx2)),
+                ("avx512", best.as_avx512().map(Level::Avx512)),
+            ],
+            target_arch = "aarch64" => [("neon", Some(best))],
+            _ => [("portable", Some(best))],
+        };
+        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+    }
+
+    /// The widest level that this CPU can run.
+    pub fn best() -> Self {
+        Self::available().pop().unwrap_or(Self { name: "portable", level: Level::new() })
+    }
+}
+
+impl PartialEq for SimdLevel {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Display for SimdLevel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}
+
+impl FromStr for SimdLevel {
+    type Err = String;
+
+    /// Takes a level's name, with or without its punctuation, or `auto` for the best.
+    fn from_str(text: &str) -> Result<Self, String> {
+        let plain = |name: &str| name.replace(['.', '_', '-'], "").to_lowercase();
+        let levels = Self::available();
+        match levels.iter().find(|level| plain(level.name) == plain(text)) {
+            Some(&level) => Ok(level),
+            None if text == "auto" => Ok(Self::best()),
+            None => Err(format!("this CPU has no SIMD level {text:?}; it has {}", list(levels))),
+        }
+    }
+}
+
+serde_as_text!(SimdLevel);

@@ -1,0 +1,158 @@
+//! Non-maxima suppression. A pixel stays if it compares with its neighbours like this:
+//!
+//! ```text
+//! >=  >=  >=
+//! >=  p   >
+//! >   >   >
+//! ```
+//!
+//! So of equal neighbours the last in row-major order stays. All other pixels become 0.
+
+use fearless_simd::{dispatch, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::{
+    Border, Cpu, Sample,
+    border::Bordered,
+    simd::{Line, sweep},
+};
+use crate::{
+    Result,
+    image::{Plane, PlaneMut},
+};
+
+impl Cpu {
+    /// Keeps the pixels that are `>=` the three above and the left one, and `>` the other four.
+    /// The rest become 0, as do a NaN and its neighbours.
+    ///
+    /// ```
+    /// use framescope::{image::*, kernels::{Border, Cpu}};
+    ///
+    /// let input = Plane::new(&[1_u8, 7, 7, 2, 3], Size::new(5, 1))?;
+    /// let mut peaks = PlaneBuf::new(input.size());
+    /// Cpu::new().suppress(input, Border::Constant(0), peaks.view_mut())?;
+    /// assert_eq!(peaks.view().row(0), [0, 0, 7, 0, 3]);
+    /// # Ok::<(), framescope::Error>(())
+    /// ```
+    pub fn suppress<T: Sample>(
+        &self,
+        input: Plane<'_, T>,
+        border: Border<T>,
+        output: PlaneMut<'_, T>,
+    ) -> Result<()> {
+        self.suppress_at(Exact, input, border, output)
+    }
+
+    /// Like [`suppress`](Self::suppress), on the values rounded to half precision. Writes the rounded value.
+    ///
+    /// ```
+    /// use framescope::{image::*, kernels::{Border, Cpu}};
+    ///
+    /// // Both round to 1, and the later of two equals stays.
+    /// let input = Plane::new(&[1.0002, 1.0001], Size::new(2, 1))?;
+    /// let mut peaks = PlaneBuf::new(input.size());
+    /// Cpu::new().suppress_half(input, Border::Constant(0.0), peaks.view_mut())?;
+    /// assert_eq!(peaks.view().row(0), [0.0, 1.0]);
+    /// # Ok::<(), framescope::Error>(())
+    /// ```
+    pub fn suppress_half(
+        &self,
+        input: Plane<'_, f32>,
+        border: Border<f32>,
+        output: PlaneMut<'_, f32>,
+    ) -> Result<()> {
+        self.suppress_at(Half { scale: 1.0 }, input, border, output)
+    }
+
+    fn suppress_at<T: Sample>(
+        &self,
+        precision: impl Precision<T>,
+        input: Plane<'_, T>,
+        border: Border<T>,
+        output: PlaneMut<'_, T>,
+    ) -> Result<()> {
+        let input = Bordered::new(input, border);
+        let Some(output) = input.written(output)? else { return Ok(()) };
+        self.in_bands(output.size(), output, |rows, mut band| {
+            let mut outputs = rows.zip(band.rows_mut());
+            // Four rows at a time share half of their loads and maxima.
+            dispatch!(self.simd().level, simd => while let Some((y, first)) = outputs.next() {
+                if outputs.len() >= 3 {
+                    let [b, c, d] = std::array::from_fn(|_| outputs.next().map_or(&mut [][..], |row| row.1));
+                    suppress_rows(simd, precision, &input.lines::<6>(y), [first, b, c, d]);
+                } else {
+                    suppress_rows(simd, precision, &input.lines::<3>(y), [first]);
+                }
+            });
+        });
+        Ok(())
+    }
+}
+
+/// The rounding under which values are compared. It keeps their order, so it can follow the maxima.
+pub(super) trait Precision<T: Sample>: Copy + Sync {
+    fn round<S: Simd>(self, values: T::Vector<S>) -> T::Vector<S>;
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Exact;
+
+impl<T: Sample> Precision<T> for Exact {
+    #[inline(always)]
+    fn round<S: Simd>(self, values: T::Vector<S>) -> T::Vector<S> {
+        values
+    }
+}
+
+/// The nearest `f16` to a value times `scale`, ties to even.
+#[derive(Clone, Copy)]
+pub(super) struct Half {
+    pub scale: f32,
+}
+
+impl Precision<f32> for Half {
+    /// Adding a number 2^13 times as large pushes the 13 bits that `f16` lacks off the end.
+    #[inline(always)]
+    fn round<S: Simd>(self, values: S::f32s) -> S::f32s {
+        const EXPONENT_BITS: u32 = 0x7F80_0000;
+        const LEAST_NORMAL: f32 = half::f16::MIN_POSITIVE.to_f32_const();
+        const GREATEST: f32 = half::f16::MAX.to_f32_const();
+        let size = (values * self.scale).abs();
+        let power = S::f32s::from_bits(size.to_bits() & EXPONENT_BITS);
+        let shifter = power.max(LEAST_NORMAL).min(65536.0) * 8192.0;
+        let rounded = (size + shifter) - shifter;
+        let infinity = S::f32s::splat(values.token(), f32::INFINITY);
+        rounded.simd_gt(GREATEST).select(infinity, rounded).copysign(values)
+    }
+}
+
+/// Suppresses `ROWS` rows, given them with the line above and the line below.
+#[simd]
+pub(super) fn suppress_rows<S: Simd, T: Sample, P: Precision<T>, const LINES: usize, const ROWS: usize>(
+    simd: S,
+    precision: P,
+    lines: &[Line<'_, T>; LINES],
+    outputs: [&mut [T]; ROWS],
+) {
+    const { assert!(LINES == ROWS + 2) };
+    let (lines, mut outputs) = (*lines, outputs);
+    let zero = T::Vector::<S>::splat(simd, T::default());
+    sweep(simd, outputs[0].len(), T::Vector::<S>::LEN, #[inline(always)] |at| {
+        let mut above = max_of::<S, T>(at.neighbours(lines[0]));
+        let mut current = at.neighbours(lines[1]);
+        for row in 0..ROWS {
+            let next = at.neighbours(lines[row + 2]);
+            let [left, centre, right] = current;
+            let earlier = precision.round::<S>(T::max_or_nan::<S>(above, left));
+            let later = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(next), right));
+            let centre = precision.round::<S>(centre);
+            at.store((centre.simd_ge(earlier) & centre.simd_gt(later)).select(centre, zero), outputs[row]);
+            (above, current) = (max_of::<S, T>(current), next);
+        }
+    });
+}
+
+#[inline(always)]
+fn max_of<S: Simd, T: Sample>([left, centre, right]: [T::Vector<S>; 3]) -> T::Vector<S> {
+    T::max_or_nan::<S>(T::max_or_nan::<S>(left, right), centre)
+}

@@ -1,0 +1,134 @@
+//! Finds the nodes that are cameras, and their modes.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use v4l::v4l_sys::*;
+
+use super::{
+    device::{Device, text},
+    format::encoding_of,
+};
+use crate::{
+    image::Size,
+    source::{Encoding, Error, Mode, Rate, camera::Camera},
+};
+
+const USUAL_SIZES: [(u32, u32); 5] = [(320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160)];
+const PIPE_ADVICE: &str = "this CSI camera gives raw sensor data, which only libcamera can set up; pipe it in: \
+    rpicam-vid -t 0 -n --flush --codec yuv420 --width 1280 --height 720 -o - \
+    | framescope - --format i420 --size 1280x720 --color-range full";
+
+pub(in crate::source::camera) fn list() -> Vec<Camera> {
+    let number = |path: &PathBuf| path.to_str()?.strip_prefix("/dev/video")?.parse::<u32>().ok();
+    let nodes = fs::read_dir("/dev").into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut nodes: Vec<_> = nodes.filter(|path| number(path).is_some()).collect();
+    nodes.sort_by_key(number);
+    nodes.into_iter().filter_map(describe).collect()
+}
+
+fn describe(path: PathBuf) -> Option<Camera> {
+    let device = match Device::open(&path) {
+        Ok(device) => device,
+        Err(error @ (Error::Denied | Error::Busy)) => {
+            let entry = Path::new("/sys/class/video4linux").join(path.file_name()?);
+            let name = fs::read_to_string(entry.join("name")).unwrap_or_default().trim().into();
+            return Some(Camera { name, path: Some(path), problem: Some(error.to_string()), ..Camera::default() });
+        }
+        Err(_) => return None,
+    };
+    let (abilities, driver) = (device.abilities(), text(&device.capability.driver));
+    if !is_camera(abilities, &driver) {
+        return None;
+    }
+    let modes = if needs_libcamera(abilities, &driver) { Vec::new() } else { modes(&device) };
+    let problem = modes.is_empty().then(|| match needs_libcamera(abilities, &driver) {
+        true => PIPE_ADVICE.into(),
+        false => "none of this camera's formats is one that framescope reads; pipe it through ffmpeg".into(),
+    });
+    let (name, port) = (text(&device.capability.card), text(&device.capability.bus_info));
+    Some(Camera { name, path: Some(path), port, modes, problem })
+}
+
+/// Metadata and output nodes, codecs, and the Raspberry Pi's image processors are not cameras.
+fn is_camera(abilities: u32, driver: &str) -> bool {
+    abilities & (V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_VIDEO_CAPTURE_MPLANE) != 0
+        && abilities & V4L2_CAP_STREAMING != 0
+        && abilities & (V4L2_CAP_VIDEO_M2M | V4L2_CAP_VIDEO_M2M_MPLANE) == 0
+        && !["bcm2835-isp", "pispbe"].contains(&driver)
+}
+
+fn needs_libcamera(abilities: u32, driver: &str) -> bool {
+    abilities & V4L2_CAP_IO_MC != 0 || ["unicam", "rp1-cfe"].contains(&driver)
+}
+
+/// The device's formats that framescope reads, one for each encoding.
+pub(super) fn formats(device: &Device) -> Vec<(u32, Encoding)> {
+    let mut formats: Vec<(u32, Encoding)> = Vec::new();
+    for fourcc in device.fourccs() {
+        let new = encoding_of(fourcc).filter(|&encoding| formats.iter().all(|known| known.1 != encoding));
+        formats.extend(new.map(|encoding| (fourcc, encoding)));
+    }
+    formats
+}
+
+fn modes(device: &Device) -> Vec<Mode> {
+    let mut modes = Vec::new();
+    for (fourcc, encoding) in formats(device) {
+        let mut sizes: Vec<_> = device.sizes(fourcc).into_iter().flat_map(sample_sizes).collect();
+        if sizes.is_empty() {
+            // A capture card takes its size from the signal.
+            sizes.extend(device.format().map(|format| format.size));
+        }
+        for size in sizes {
+            let mut rates: Vec<_> = device.rates(fourcc, size).into_iter().flat_map(sample_rates).map(Some).collect();
+            rates.resize(rates.len().max(1), None);
+            modes.extend(rates.into_iter().map(|rate| Mode { encoding, size, rate }));
+        }
+    }
+    modes
+}
+
+/// The usual sizes, brought into a range and onto its steps. A range can hold millions.
+fn sample_sizes(range: v4l2_frmsize_stepwise) -> Vec<Size> {
+    let snap = |side: u32, min: u32, max: u32, step: u32| {
+        let above_min = side.min(max).saturating_sub(min);
+        (min + above_min - above_min % step.max(1)) as usize
+    };
+    let snapped = USUAL_SIZES.map(|(width, height)| Size {
+        width: snap(width, range.min_width, range.max_width, range.step_width),
+        height: snap(height, range.min_height, range.max_height, range.step_height),
+    });
+    let mut sizes = snapped.to_vec();
+    sizes.dedup();
+    sizes
+}
+
+/// The fastest rate of a range, and the usual ones below it.
+fn sample_rates((slowest, fastest): (Rate, Rate)) -> impl Iterator<Item = Rate> {
+    let usual = [15, 30, 60].into_iter().filter_map(|fps| Rate::new(fps, 1));
+    usual.filter(move |rate| (slowest.fps()..fastest.fps()).contains(&rate.fps())).chain([fastest])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_streaming_capture_nodes_are_cameras() {
+        let webcam = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
+        assert!(is_camera(webcam, "uvcvideo") && !needs_libcamera(webcam, "uvcvideo"));
+        assert!(!is_camera(V4L2_CAP_META_CAPTURE | V4L2_CAP_STREAMING, "uvcvideo"));
+        assert!(!is_camera(webcam | V4L2_CAP_VIDEO_M2M, "vim2m") && !is_camera(webcam, "bcm2835-isp"));
+        assert!(needs_libcamera(webcam, "unicam") && needs_libcamera(webcam | V4L2_CAP_IO_MC, "other"));
+    }
+
+    #[test]
+    fn a_range_of_sizes_is_sampled_on_its_steps() {
+        let (min_width, max_width, min_height, max_height) = (32, 2000, 32, 1100);
+        let range = v4l2_frmsize_stepwise { min_width, max_width, step_width: 32, min_height, max_height, step_height: 0 };
+        assert_eq!(crate::text::list(sample_sizes(range)), "320x240, 640x480, 1280x720, 1920x1080, 1984x1100");
+    }
+}

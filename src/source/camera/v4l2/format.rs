@@ -1,0 +1,116 @@
+//! What a V4L2 format means for the bytes in a buffer.
+
+use v4l::v4l_sys::*;
+
+use super::device::Format;
+use crate::{
+    image::{ColorRange, ColorSpace, FrameLayout, FrameView, Matrix, PixelFormat, Size},
+    source::{Encoding, Error, Packet, Result},
+};
+
+pub(super) fn encoding_of(fourcc: u32) -> Option<Encoding> {
+    Some(Encoding::Raw(match &fourcc.to_le_bytes() {
+        b"YUYV" => PixelFormat::Yuyv,
+        b"UYVY" => PixelFormat::Uyvy,
+        b"NV12" | b"NM12" => PixelFormat::Nv12,
+        b"NV21" | b"NM21" => PixelFormat::Nv21,
+        b"YU12" | b"YM12" => PixelFormat::I420,
+        b"422P" | b"YM16" => PixelFormat::Yuv422,
+        b"YM24" => PixelFormat::Yuv444,
+        b"RGB3" => PixelFormat::Rgb,
+        b"AB24" => PixelFormat::Rgba,
+        b"GREY" => PixelFormat::Gray,
+        b"MJPG" | b"JPEG" => return Some(Encoding::Mjpeg),
+        _ => return None,
+    }))
+}
+
+/// The format that the driver settled on, which need not be the one asked for.
+pub(super) struct Granted {
+    pub encoding: Encoding,
+    pub size: Size,
+    strides: Vec<usize>,
+    color: ColorSpace,
+}
+
+impl Granted {
+    pub fn from(format: Format) -> Result<Self> {
+        let unknown = || Error::Camera(format!("it answered with {}", format.fourcc.to_le_bytes().escape_ascii()));
+        let encoding = encoding_of(format.fourcc).ok_or_else(unknown)?;
+        FrameLayout::new(PixelFormat::Gray, format.size)?;
+        let is_rgb = matches!(encoding, Encoding::Raw(format) if format.is_rgb());
+        let color = if is_rgb { ColorSpace::JPEG } else { color_of(&format) };
+        Ok(Self { encoding, size: format.size, strides: format.strides, color })
+    }
+
+    /// Copies a buffer's memory planes to `packet`, unless they are too short for a frame.
+    pub fn copy(&self, planes: &[&[u8]], packet: &mut Packet) -> bool {
+        let Encoding::Raw(format) = self.encoding else {
+            planes.first().copied().unwrap_or_default().clone_into(&mut packet.jpeg);
+            return !packet.jpeg.is_empty();
+        };
+        let frame = match (planes, &self.strides[..]) {
+            (&[bytes], &[stride]) => {
+                let stride = stride.max(format.plane_size(0, self.size).width);
+                FrameLayout::with_stride(format, self.size, stride).and_then(|layout| FrameView::new(bytes, layout))
+            }
+            (_, strides) => {
+                let planes: Vec<_> = planes.iter().copied().zip(strides.iter().copied()).collect();
+                FrameView::from_planes(format, self.size, &planes)
+            }
+        };
+        frame.and_then(|frame| packet.frame.copy_from(frame.with_color(self.color))).is_ok()
+    }
+}
+
+/// Where the driver leaves the matrix or the range at "default", its colorspace implies them.
+fn color_of(format: &Format) -> ColorSpace {
+    let is_709 = if format.ycbcr_encoding == v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_DEFAULT {
+        [v4l2_colorspace_V4L2_COLORSPACE_REC709, v4l2_colorspace_V4L2_COLORSPACE_DCI_P3].contains(&format.colorspace)
+    } else {
+        [v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_709, v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_XV709]
+            .contains(&format.ycbcr_encoding)
+    };
+    let is_full = if format.quantization == v4l2_quantization_V4L2_QUANTIZATION_DEFAULT {
+        format.colorspace == v4l2_colorspace_V4L2_COLORSPACE_JPEG
+    } else {
+        format.quantization == v4l2_quantization_V4L2_QUANTIZATION_FULL_RANGE
+    };
+    ColorSpace {
+        matrix: if is_709 { Matrix::Bt709 } else { Matrix::Bt601 },
+        range: if is_full { ColorRange::Full } else { ColorRange::Limited },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn granted(fourcc: &[u8; 4], strides: &[usize]) -> Granted {
+        let (fourcc, size) = (u32::from_le_bytes(*fourcc), Size::new(2, 2));
+        Granted::from(Format { fourcc, size, strides: strides.into(), ..Format::default() }).unwrap()
+    }
+
+    #[test]
+    fn padding_is_left_out_of_every_plane() {
+        let mut packet = Packet::default();
+        assert!(granted(b"NM12", &[3, 4]).copy(&[&[1, 2, 255, 3, 4, 255], &[5, 6, 255, 255]], &mut packet));
+        assert_eq!(packet.frame.bytes(), [1, 2, 3, 4, 5, 6]);
+    }
+
+    #[test]
+    fn short_and_empty_buffers_are_refused() {
+        for (fourcc, length) in [(b"YUYV", 7), (b"YUYV", 0), (b"MJPG", 0)] {
+            assert!(!granted(fourcc, &[4]).copy(&[&vec![0; length]], &mut Packet::default()));
+        }
+    }
+
+    #[test]
+    fn the_colorspace_implies_what_the_driver_leaves_at_default() {
+        let implied = |colorspace| color_of(&Format { colorspace, ..Format::default() }).to_string();
+        assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_SRGB), "bt601 limited");
+        assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_JPEG), "bt601 full");
+        assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_REC709), "bt709 limited");
+        assert_eq!(implied(9999), "bt601 limited");
+    }
+}

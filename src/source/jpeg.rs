@@ -1,0 +1,55 @@
+//! Decodes a JPEG straight to its Y, U and V planes.
+
+use zune_jpeg::{
+    JpegDecoder,
+    errors::DecodeErrors,
+    zune_core::{bytestream::ZCursor, colorspace::ColorSpace as Stored, options::DecoderOptions},
+};
+
+use super::{Error, Result, stream::mjpeg};
+use crate::image::{ColorSpace, Frame, FrameLayout, PixelFormat, Size};
+
+/// Overwrites `frame` with the picture in `jpeg`. A damaged or short picture is an error.
+pub fn decode_jpeg(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
+    // The decoder's lenient mode would pass a short frame off as whole. So it stays strict, and the
+    // harmless faults of some cameras, stray bytes and no end marker, are mended for it.
+    decode_strictly(jpeg, frame).or_else(|error| {
+        let mut mended = Vec::new();
+        match mjpeg::Splitter::default().next_picture(&mut &*jpeg, &mut mended) {
+            Ok(Some(_)) if mended != jpeg => decode_strictly(&mended, frame),
+            _ => Err(error),
+        }
+    })
+}
+
+fn damaged(error: DecodeErrors) -> Error {
+    Error::Invalid(format!("the JPEG is damaged or cut short: {}", error.to_string().trim()))
+}
+
+fn decode_strictly(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
+    let unlimited = usize::from(u16::MAX);
+    let options = DecoderOptions::new_fast().set_strict_mode(true).set_max_width(unlimited).set_max_height(unlimited);
+    let mut decoder = JpegDecoder::new_with_options(ZCursor::new(jpeg), options);
+    decoder.decode_headers().map_err(damaged)?;
+    let (width, height) = decoder.output_dimensions().unwrap_or_default();
+    let size = Size::new(width, height);
+    let stored = decoder.input_colorspace();
+
+    let mut raw = decoder.raw_output();
+    let sizes = raw.layout().into_iter().flatten().take(raw.num_components().unwrap_or(0));
+    let sizes: Vec<_> = sizes.map(|plane| Size::new(plane.width, plane.height)).collect();
+    let planar = [PixelFormat::Gray, PixelFormat::I420, PixelFormat::Yuv422, PixelFormat::Yuv444];
+    let format = planar.into_iter().find(|format| {
+        (0..format.plane_count()).map(|plane| format.plane_size(plane, size)).eq(sizes.iter().copied())
+    });
+    if let (Some(format), Some(Stored::YCbCr | Stored::Luma)) = (format, stored) {
+        let mut rest = frame.reshape(FrameLayout::new(format, size)?, ColorSpace::JPEG);
+        let mut planes: Vec<_> = sizes.iter().filter_map(|size| rest.split_off_mut(..size.area())).collect();
+        let strides: Vec<_> = sizes.iter().map(|size| size.width).collect();
+        return raw.decode_into_planes_strided(&mut planes, &strides).map_err(damaged);
+    }
+    // Rare subsamplings, RGB and CMYK have no planar format here.
+    let pixels = frame.reshape(FrameLayout::new(PixelFormat::Rgb, size)?, ColorSpace::JPEG);
+    let options = options.jpeg_set_out_colorspace(Stored::RGB);
+    JpegDecoder::new_with_options(ZCursor::new(jpeg), options).decode_into(pixels).map_err(damaged)
+}

@@ -1,0 +1,90 @@
+//! The ways to name a source.
+
+use std::{
+    ffi::OsString,
+    fmt,
+    path::{Path, PathBuf},
+};
+
+use super::{
+    Pattern, Request, Result, Source,
+    camera::{self, Selector},
+    file,
+    synthetic::{Scene, Synthetic},
+};
+
+/// A source as the user names it.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Spec {
+    /// The first camera, or else the demo with a notice.
+    #[default]
+    Automatic,
+    /// A camera.
+    Camera(Selector),
+    /// The built-in moving scene.
+    Demo,
+    /// A test pattern.
+    Pattern(Pattern),
+    /// A file or a named pipe, recognised by its content.
+    File(PathBuf),
+    /// Standard input.
+    Stdin,
+}
+
+impl Spec {
+    /// Reads `camera`, `camera:N`, `demo`, `pattern:NAME`, `-` or a path.
+    pub fn parse(argument: OsString) -> Result<Self, String> {
+        let text = argument.to_string_lossy();
+        Ok(match text.split_once(':').unwrap_or((&text, "")) {
+            _ if text == "camera" => Self::Camera(Selector::Index(0)),
+            _ if text == "demo" => Self::Demo,
+            _ if text == "-" => Self::Stdin,
+            ("camera", index) => {
+                Self::Camera(Selector::Index(index.parse().map_err(|_| "a camera looks like camera:0")?))
+            }
+            ("pattern", name) => Self::Pattern(name.parse()?),
+            _ if is_video_device(argument.as_ref()) => Self::Camera(Selector::Path(argument.into())),
+            _ => Self::File(argument.into()),
+        })
+    }
+
+    /// Opens the source. This blocks for a pipe until its first frame starts.
+    pub fn open(&self, request: &Request) -> Result<Box<dyn Source>> {
+        request.check()?;
+        match self {
+            Self::Automatic => camera::open(&Selector::Index(0), request).or_else(|error| {
+                let notice = match error {
+                    super::Error::NoCamera => "No camera was found, so this is the demo.".into(),
+                    other => format!("This is the demo, because {other}."),
+                };
+                let request = Request { format: request.raw_format().and(request.format), ..*request };
+                Ok(Box::new(Synthetic::new(Scene::Demo, &request, Some(notice))?))
+            }),
+            Self::Camera(selector) => camera::open(selector, request),
+            Self::Demo => Ok(Box::new(Synthetic::new(Scene::Demo, request, None)?)),
+            Self::Pattern(pattern) => Ok(Box::new(Synthetic::new(Scene::Pattern(*pattern), request, None)?)),
+            Self::File(path) => file::open_path(path, request),
+            Self::Stdin => file::open_stdin(request),
+        }
+    }
+}
+
+/// Goes by the name, so that a camera which is not plugged in is still reported as a camera.
+fn is_video_device(path: &Path) -> bool {
+    let real = path.canonicalize().unwrap_or_else(|_| path.into());
+    real.starts_with("/dev/v4l") || real.to_string_lossy().starts_with("/dev/video")
+}
+
+impl fmt::Display for Spec {
+    /// What [`parse`](Self::parse) reads.
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Automatic => f.write_str("camera"),
+            Self::Camera(selector) => selector.fmt(f),
+            Self::Demo => f.write_str("demo"),
+            Self::Pattern(pattern) => write!(f, "pattern:{pattern}"),
+            Self::File(path) => path.display().fmt(f),
+            Self::Stdin => f.write_str("-"),
+        }
+    }
+}

@@ -1,0 +1,160 @@
+//! YUV4MPEG2: a line of fields, then each frame as a `FRAME` line and its planes.
+//!
+//! Recordings add `XCOLORMATRIX`, which other readers skip, and `Crgb` or `Crgba` for packed RGB.
+
+use std::io::{BufRead, Read};
+
+use super::fill;
+use crate::{
+    image::{ColorRange, ColorSpace, Frame, FrameLayout, PixelFormat, Size},
+    source::{Error, Outcome, Rate, Result, error::quoted},
+};
+
+pub(crate) const SIGNATURE: &[u8] = b"YUV4MPEG2";
+pub(crate) const FRAME_LINE: &[u8] = b"FRAME\n";
+const LONGEST_LINE: u64 = 4096;
+
+/// The `C` field of each format. A format's first entry is the one written.
+const COLORSPACES: [(&str, PixelFormat); 11] = [
+    ("420jpeg", PixelFormat::I420),
+    ("420mpeg2", PixelFormat::I420),
+    ("420paldv", PixelFormat::I420),
+    ("420", PixelFormat::I420),
+    ("422", PixelFormat::Yuv422),
+    ("411", PixelFormat::Yuv422),
+    ("444", PixelFormat::Yuv444),
+    ("444alpha", PixelFormat::Yuv444),
+    ("mono", PixelFormat::Gray),
+    ("rgb", PixelFormat::Rgb),
+    ("rgba", PixelFormat::Rgba),
+];
+
+/// The header for frames of `format`, if Y4M can hold it.
+pub(crate) fn header(format: PixelFormat, size: Size, color: ColorSpace, rate: Rate) -> Option<String> {
+    let (tag, _) = COLORSPACES.iter().find(|entry| entry.1 == format)?;
+    let (Size { width, height }, (frames, seconds)) = (size, rate.fraction());
+    let color = format!("XCOLORRANGE={} XCOLORMATRIX={}", color.range, color.matrix).to_uppercase();
+    Some(format!("YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C{tag} {color}\n"))
+}
+
+/// How a stream's frames differ from the layout that they are delivered in.
+#[derive(Clone, Copy, PartialEq)]
+enum Storage {
+    Same,
+    /// Two bytes a sample, of which this many bits are used. The top eight are kept.
+    Deep(u32),
+    /// A fourth plane, which is left out.
+    WithAlpha,
+    /// Chroma at a quarter of the width, which is doubled.
+    Quartered,
+}
+
+pub(super) struct Reader {
+    pub layout: FrameLayout,
+    pub rate: Option<Rate>,
+    /// Whether any `FRAME` line so far was longer than the plain one.
+    pub has_frame_parameters: bool,
+    color: ColorSpace,
+    storage: Storage,
+    line: Vec<u8>,
+    stored: Vec<u8>,
+}
+
+impl Reader {
+    pub fn new(input: &mut impl BufRead) -> Result<Self> {
+        let mut line = Vec::new();
+        input.take(LONGEST_LINE).read_until(b'\n', &mut line)?;
+        let Some(fields) = line.strip_prefix(SIGNATURE).filter(|_| line.ends_with(b"\n")) else {
+            return Err(Error::Invalid(format!("{} is not a whole Y4M header", quoted(&line))));
+        };
+        let fields = String::from_utf8_lossy(fields);
+        let field = |key: &str| fields.split_ascii_whitespace().find_map(|field| field.strip_prefix(key));
+        let side = |key: &str| {
+            let digits = field(key).filter(|text| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit()));
+            let missing = || Error::Invalid(format!("the Y4M header has no whole number for {key}"));
+            digits.map(|digits| digits.parse().unwrap_or(usize::MAX)).ok_or_else(missing)
+        };
+        let size = Size::new(side("W")?, side("H")?);
+        let (format, storage) = colorspace(&field("C").or(field("XYSCSS=")).unwrap_or("420").to_lowercase())?;
+        let color = ColorSpace {
+            matrix: field("XCOLORMATRIX=").and_then(|name| name.parse().ok()).unwrap_or_default(),
+            range: field("XCOLORRANGE=").and_then(|name| name.parse().ok()).unwrap_or(ColorRange::Limited),
+        };
+        let (layout, rate) = (FrameLayout::new(format, size)?, field("F").and_then(|rate| rate.parse().ok()));
+        Ok(Self { layout, rate, has_frame_parameters: false, color, storage, line: Vec::new(), stored: Vec::new() })
+    }
+
+    /// The length of a frame in the stream, with a plain `FRAME` line.
+    pub fn stored_frame_bytes(&self) -> u64 {
+        (FRAME_LINE.len() + self.stored_bytes()) as u64
+    }
+
+    fn stored_bytes(&self) -> usize {
+        let size = self.layout.size();
+        match self.storage {
+            Storage::Same => self.layout.byte_count(),
+            Storage::Deep(_) => 2 * self.layout.byte_count(),
+            Storage::WithAlpha => 4 * size.area(),
+            Storage::Quartered => size.area() + 2 * size.width.div_ceil(4) * size.height,
+        }
+    }
+
+    /// Reads the frame that follows `frames` whole ones.
+    pub fn read_frame(&mut self, input: &mut impl BufRead, frame: &mut Frame, frames: u64) -> Result<Outcome> {
+        self.line.clear();
+        if input.take(LONGEST_LINE).read_until(b'\n', &mut self.line)? == 0 {
+            return Ok(Outcome::End);
+        }
+        if !(self.line.starts_with(b"FRAME") && self.line.ends_with(b"\n")) {
+            return Err(Error::Cut { frames, detail: format!("{} is not a FRAME line", quoted(&self.line)) });
+        }
+        self.has_frame_parameters |= self.line != FRAME_LINE;
+
+        let (needed, pixels) = (self.stored_bytes(), frame.reshape(self.layout, self.color));
+        self.stored.clear();
+        let read = match self.storage {
+            Storage::Same => fill(input, pixels)?,
+            _ => input.take(needed as u64).read_to_end(&mut self.stored)?,
+        };
+        if read < needed {
+            return Err(Error::Cut { frames, detail: format!("the next has only {read} of its {needed} bytes") });
+        }
+        self.convert(pixels);
+        Ok(Outcome::Frame)
+    }
+
+    fn convert(&self, pixels: &mut [u8]) {
+        match self.storage {
+            Storage::Same => {}
+            Storage::Deep(bits) => {
+                for (pixel, &sample) in pixels.iter_mut().zip(self.stored.as_chunks().0) {
+                    *pixel = (u16::from_le_bytes(sample) >> (bits - 8)).min(255) as u8;
+                }
+            }
+            Storage::WithAlpha => pixels.copy_from_slice(&self.stored[..pixels.len()]),
+            Storage::Quartered => {
+                let size = self.layout.size();
+                let (luma, chroma) = pixels.split_at_mut(size.area());
+                luma.copy_from_slice(&self.stored[..size.area()]);
+                let quarters = self.stored[size.area()..].chunks(size.width.div_ceil(4));
+                for (row, quarters) in chroma.chunks_mut(size.width.div_ceil(2)).zip(quarters) {
+                    row.chunks_mut(2).zip(quarters).for_each(|(pair, &sample)| pair.fill(sample));
+                }
+            }
+        }
+    }
+}
+
+fn colorspace(tag: &str) -> Result<(PixelFormat, Storage)> {
+    let deep = ["420p", "422p", "444p", "mono"].into_iter().find_map(|prefix| {
+        let bits = tag.strip_prefix(prefix)?.parse().ok().filter(|bits| (9..=16).contains(bits))?;
+        Some((prefix.trim_end_matches('p'), Storage::Deep(bits)))
+    });
+    let (name, storage) = deep.unwrap_or(match tag {
+        "444alpha" => (tag, Storage::WithAlpha),
+        "411" => (tag, Storage::Quartered),
+        _ => (tag, Storage::Same),
+    });
+    let unknown = || Error::Invalid(format!("the Y4M colour space {} is unknown; use 420", quoted(tag.as_bytes())));
+    COLORSPACES.iter().find(|entry| entry.0 == name).map(|entry| (entry.1, storage)).ok_or_else(unknown)
+}
