@@ -1,7 +1,32 @@
-//! x
+//! Exact SIMD image kernels, and the live camera pipeline that is built on them.
+//!
+//! ```
+//! use framescope::{image::*, kernels::Cpu};
+//!
+//! // Two rows of a YUYV frame, as a camera delivers them.
+//! let bytes = [16, 128, 90, 128, 235, 128, 90, 128];
+//! let frame = FrameView::new(&bytes, FrameLayout::new(PixelFormat::Yuyv, Size::new(2, 2))?)?;
+//!
+//! let cpu = Cpu::new();
+//! let mut luma = PlaneBuf::new(frame.size());
+//! cpu.extract(frame, Channel::Y, luma.view_mut())?;
+//! assert_eq!(cpu.histogram(luma.view())[90], 2);
+//! assert_eq!(cpu.min_max(luma.view()), Some((16, 235)));
+//! # Ok::<(), framescope::Error>(())
+//! ```
+//!
+//! Each layer uses only those before it: [`image`], [`kernels`], [`source`], [`pipeline`], the window and
+//! [`cli`]. With `default-features = false` there is no GUI, camera or GPU crate in the build; the
+//! features `window`, `camera` and `gpu` add them one by one.
+
+pub mod cli;
 mod error;
 pub mod image;
 pub mod kernels;
+pub mod pipeline;
 pub mod source;
 mod text;
+#[cfg(feature = "window")]
+pub mod ui;
+
 pub use error::{Error, Result};

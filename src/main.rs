@@ -1,1 +1,5 @@
-fn main(){}
+//! The `framescope` program.
+
+fn main() -> std::process::ExitCode {
+    framescope::cli::main()
+}

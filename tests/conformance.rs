@@ -131,7 +131,8 @@ fn histogram() {
     for_cases_at_every_level("histogram", |case, cpu| {
         let [bins, offset, range] = ["bins", "offset", "range"].map(|name| number(case.parameter(name)));
         let mut counts = vec![0; bins];
-        cpu.histogram_binned(case.input().view(), Binning::new(bins, offset, range).unwrap(), &mut counts).unwrap();
+        cpu.histogram_binned(case.input().view(), Binning::new(bins, offset, range).unwrap(), &mut counts)
+            .unwrap();
         case.assert_bits("counts", &counts);
     });
 }
@@ -171,7 +172,8 @@ fn colour_bars_convert_to_their_srgb_values() {
     for entry in manifest["frames"].as_array().unwrap() {
         let format = entry["format"].as_str().unwrap().replace("RGB3", "rgb").replace("YU12", "i420");
         let size = Size::new(number(&entry["width"]), number(&entry["height"]));
-        let layout = FrameLayout::with_stride(format.parse().unwrap(), size, number(&entry["stride"])).unwrap();
+        let layout =
+            FrameLayout::with_stride(format.parse().unwrap(), size, number(&entry["stride"])).unwrap();
         let matrix = if entry["matrix"].is_null() { Matrix::Bt601 } else { parsed(&entry["matrix"]) };
         let bytes = fs::read(folder.join(entry["file"].as_str().unwrap())).unwrap();
         let frame = FrameView::new(&bytes, layout).unwrap();

@@ -20,7 +20,9 @@ fn extract_gives_every_channel_of_every_format() {
             let frame = frame(rng, format, size);
             for &channel in Channel::all().iter().filter(|&&channel| format.has_channel(channel)) {
                 let whole = reference::extract(frame.view(), channel).unwrap();
-                assert_writes(rng, &whole, false, |cpu, out| cpu.extract(frame.view(), channel, out).unwrap());
+                assert_writes(rng, &whole, false, |cpu, out| {
+                    cpu.extract(frame.view(), channel, out).unwrap()
+                });
                 let region = region(rng, whole.size());
                 let part = PlaneBuf::from_fn(region.size, |x, y| whole.view()[(region.x + x, region.y + y)]);
                 assert_writes(rng, &part, false, |cpu, out| {
@@ -136,7 +138,8 @@ fn min_max_finds_values_counts_and_first_locations() {
 #[test]
 fn min_max_follows_the_rules_for_special_floats() {
     let find = |values: &[f32]| {
-        let found = Cpu::new().min_max_location(Plane::new(values, Size::new(values.len(), 1)).unwrap(), 0)?;
+        let found =
+            Cpu::new().min_max_location(Plane::new(values, Size::new(values.len(), 1)).unwrap(), 0)?;
         Some((found.min.value, found.min.count, found.max.value, found.max.count))
     };
     assert_eq!(find(&[f32::NAN; 70]), None);
@@ -147,13 +150,19 @@ fn min_max_follows_the_rules_for_special_floats() {
 fn check_detectors(rng: &mut Rng, input: Plane<'_, u8>) {
     let count = |plane: &PlaneBuf<u8>| plane.view().rows().flatten().filter(|&&pixel| pixel != 0).count();
     let (blur, gradient) = (pick(rng, Blur::all()), pick(rng, Gradient::all()));
-    let options = PeakOptions { blur, gradient, border: border(rng), threshold: pick(rng, &[0, 5, 32, 254, 255]) };
+    let options =
+        PeakOptions { blur, gradient, border: border(rng), threshold: pick(rng, &[0, 5, 32, 254, 255]) };
     let peaks = reference::peaks(input, &options);
-    assert_writes(rng, &peaks, false, |cpu, out| assert_eq!(cpu.peaks(input, &options, out), Ok(count(&peaks))));
+    assert_writes(rng, &peaks, false, |cpu, out| {
+        assert_eq!(cpu.peaks(input, &options, out), Ok(count(&peaks)))
+    });
 
-    let options = EdgeOptions { blur, low: pick(rng, &[0, 10, 50, 400]), high: pick(rng, &[30, 150, 700, 65535]) };
+    let options =
+        EdgeOptions { blur, low: pick(rng, &[0, 10, 50, 400]), high: pick(rng, &[30, 150, 700, 65535]) };
     let edges = reference::edges(input, &options);
-    assert_writes(rng, &edges, false, |cpu, out| assert_eq!(cpu.edges(input, &options, out), Ok(count(&edges))));
+    assert_writes(rng, &edges, false, |cpu, out| {
+        assert_eq!(cpu.edges(input, &options, out), Ok(count(&edges)))
+    });
 
     let options = CornerOptions {
         blur,
@@ -165,7 +174,9 @@ fn check_detectors(rng: &mut Rng, input: Plane<'_, u8>) {
     };
     let response = reference::corner_response(input, &options);
     let corners = reference::corners(response.view(), &options);
-    assert_writes(rng, &response, false, |cpu, out| assert_eq!(cpu.corners(input, &options, out).unwrap(), corners));
+    assert_writes(rng, &response, false, |cpu, out| {
+        assert_eq!(cpu.corners(input, &options, out).unwrap(), corners)
+    });
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Whole frames: one to three planes of bytes with a format and a colour space.
 
-use super::{Channel, ColorSpace, PixelFormat, Plane, PlaneMut, Size};
+use super::{Channel, ColorSpace, PixelFormat, Plane, PlaneBuf, PlaneMut, Size};
 use crate::{Error, Result, error::require};
 
 /// The longest side that a frame may have, in pixels.
@@ -148,9 +148,10 @@ impl<'a> From<Plane<'a, u8>> for FrameView<'a> {
 }
 
 /// An owned frame whose buffer can be reused. The default one is a single black pixel.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
-    bytes: Vec<u8>,
+    /// One long row, for the sake of its alignment.
+    bytes: PlaneBuf<u8>,
     layout: FrameLayout,
     /// The colour space.
     pub color: ColorSpace,
@@ -159,7 +160,7 @@ pub struct Frame {
 impl Frame {
     /// A frame of zero bytes.
     pub fn new(layout: FrameLayout, color: ColorSpace) -> Self {
-        Self { bytes: vec![0; layout.byte_count()], layout, color }
+        Self { bytes: PlaneBuf::new(Size::new(layout.byte_count(), 1)), layout, color }
     }
 
     /// Gives the frame a new shape and returns its bytes, to be overwritten.
@@ -168,7 +169,7 @@ impl Frame {
             *self = Self::new(layout, color);
         }
         self.color = color;
-        &mut self.bytes
+        self.bytes.view_mut().into_row(0)
     }
 
     /// Makes this frame a copy of `source` without its padding.
@@ -187,18 +188,18 @@ impl Frame {
 
     /// All of the planes, one after another.
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        self.bytes.view().row(0)
     }
 
     /// The frame, to read.
     pub fn view(&self) -> FrameView<'_> {
-        let view = FrameView::new(&self.bytes, self.layout).expect("the buffer was sized from the layout");
+        let view = FrameView::new(self.bytes(), self.layout).expect("the buffer was sized from the layout");
         view.with_color(self.color)
     }
 
     /// The bytes of each plane, to write.
     pub fn planes_mut(&mut self) -> impl Iterator<Item = PlaneMut<'_, u8>> {
-        let mut rest = self.bytes.as_mut_slice();
+        let mut rest = self.bytes.view_mut().into_row(0);
         self.layout.planes().map_while(move |(size, stride)| {
             PlaneMut::with_stride(rest.split_off_mut(..size.height * stride)?, size, stride).ok()
         })

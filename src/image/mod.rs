@@ -11,4 +11,6 @@ pub(crate) use format::Component;
 pub use format::{Channel, PixelFormat};
 pub use frame::{Frame, FrameLayout, FrameView, MAX_SIDE};
 pub use geometry::{Point, Rect, Size};
+#[cfg(feature = "gpu")]
+pub(crate) use plane::checked_span;
 pub use plane::{Plane, PlaneBuf, PlaneMut};

@@ -8,7 +8,7 @@ use crate::{Error, Result};
 const CACHE_LINE: usize = 64;
 
 /// The elements from the first pixel to the last, once `length` is known to hold them.
-fn checked_span(length: usize, size: Size, stride: usize) -> Result<usize> {
+pub(crate) fn checked_span(length: usize, size: Size, stride: usize) -> Result<usize> {
     if size.area() == 0 {
         return Err(Error::Empty(size));
     }

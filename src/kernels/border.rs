@@ -32,7 +32,7 @@ impl<T: Copy> Border<T> {
         (if matches!(self, Self::Reflect) { mirrored } else { index }).clamp(0, last) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn line(self, pixels: &[T]) -> Line<'_, T> {
         let (width, last) = (pixels.len(), pixels.len() - 1);
         let (left, right) = match self {
@@ -52,7 +52,7 @@ impl<T: Copy> Border<T> {
     }
 
     /// `N` lines from the one above row `y`, of an image `height` high whose rows come from `row`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lines<'a, const N: usize>(
         self,
         y: usize,

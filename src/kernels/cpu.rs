@@ -60,7 +60,7 @@ impl Cpu {
 
     /// Uses up to `threads` threads, the caller's among them. Small images use fewer.
     pub fn with_threads(self, threads: usize) -> Result<Self> {
-        require((1..=MAX_THREADS).contains(&threads), "threads", "from 1 to 256", threads)?;
+        Self::check_threads(threads)?;
         if threads == self.threads() {
             return Ok(self);
         }
@@ -69,6 +69,10 @@ impl Cpu {
             named.num_threads(threads - 1).build().map(Arc::new).map_err(|e| Error::Threads(e.to_string()))
         };
         Ok(Self { helpers: (threads > 1).then(pool).transpose()?, ..self })
+    }
+
+    pub(crate) fn check_threads(threads: usize) -> Result<()> {
+        require((1..=MAX_THREADS).contains(&threads), "threads", "from 1 to 256", threads)
     }
 
     /// Cuts every image into bands of `rows` rows and uses every thread, however small the image.

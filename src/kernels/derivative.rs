@@ -68,15 +68,21 @@ fn differences<S: Simd, const X: bool, const Y: bool>(
     dy: &mut [i16],
 ) {
     let [above, centre, below] = *lines;
-    sweep(simd, centre.pixels.len(), S::u8s::LEN, #[inline(always)] |at| {
-        if X {
-            let [left, _, right] = at.neighbours(centre);
-            at.store_many(difference::<S>(right, left), dx);
-        }
-        if Y {
-            at.store_many(difference::<S>(at.load(below.pixels), at.load(above.pixels)), dy);
-        }
-    });
+    sweep(
+        simd,
+        centre.pixels.len(),
+        S::u8s::LEN,
+        #[inline(always)]
+        |at| {
+            if X {
+                let [left, _, right] = at.neighbours(centre);
+                at.store_many(difference::<S>(right, left), dx);
+            }
+            if Y {
+                at.store_many(difference::<S>(at.load(below.pixels), at.load(above.pixels)), dy);
+            }
+        },
+    );
 }
 
 /// `a - b` in the two halves of a vector of twice the width.
@@ -86,19 +92,19 @@ pub(super) fn difference<S: Simd>(a: S::u8s, b: S::u8s) -> [S::i16s; 2] {
     [(a.0 - b.0).cast_signed(), (a.1 - b.1).cast_signed()]
 }
 
-/// `min(|dx| + |dy|, 255)` where that is above `threshold`, else 0. Bytes are enough for all of it.
+/// `min(|dx| + |dy|, 255)`. Bytes are enough for all of it.
 #[simd]
-pub(super) fn magnitude_row<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], threshold: u8, output: &mut [u8]) {
+pub(super) fn magnitude_row<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], output: &mut [u8]) {
     let [above, centre, below] = *lines;
-    sweep(simd, output.len(), S::u8s::LEN, #[inline(always)] |at| {
-        let [left, _, right] = at.neighbours::<S::u8s>(centre);
-        let (up, down): (S::u8s, S::u8s) = (at.load(above.pixels), at.load(below.pixels));
-        let magnitude = (left.max(right) - left.min(right)).saturating_add(up.max(down) - up.min(down));
-        at.store(keep_above::<S>(magnitude, threshold), output);
-    });
-}
-
-#[inline(always)]
-pub(super) fn keep_above<S: Simd>(values: S::u8s, threshold: u8) -> S::u8s {
-    values.simd_gt(threshold).select(values, S::u8s::splat(values.token(), 0))
+    sweep(
+        simd,
+        output.len(),
+        S::u8s::LEN,
+        #[inline(always)]
+        |at| {
+            let [left, _, right] = at.neighbours::<S::u8s>(centre);
+            let (up, down): (S::u8s, S::u8s) = (at.load(above.pixels), at.load(below.pixels));
+            at.store((left.max(right) - left.min(right)).saturating_add(up.max(down) - up.min(down)), output);
+        },
+    );
 }

@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use super::{
     Cpu,
     convert::{self, Conversion},
-    simd::sweep,
+    simd::{Upcoming, sweep},
 };
 use crate::{
     Error, Result,
@@ -82,7 +82,9 @@ impl<'a> ChannelReader<'a> {
         }
         region.check_inside(frame.channel_size(channel))?;
         let stored = |channel| {
-            format.component(channel).map(|component| Stored { plane: frame.plane(component.plane), component })
+            format
+                .component(channel)
+                .map(|component| Stored { plane: frame.plane(component.plane), component })
         };
         let method = stored(channel).map_or_else(
             || {
@@ -102,6 +104,17 @@ impl<'a> ChannelReader<'a> {
         self.region.size
     }
 
+    /// The memory of row `y` of the region: for a converted channel, that of its first input.
+    #[inline]
+    pub fn upcoming(&self, y: usize) -> Upcoming {
+        match &self.method {
+            Method::Copy(stored) | Method::Convert([Some(stored), ..], _) if y < self.region.size.height => {
+                Upcoming::new(stored.groups(self.region.x, self.region.y + y, 0), stored.component.step)
+            }
+            _ => Upcoming::default(),
+        }
+    }
+
     /// Writes row `y` of the region to `output`.
     #[inline]
     pub fn read_row<S: Simd>(&self, simd: S, y: usize, output: &mut [u8]) {
@@ -113,12 +126,17 @@ impl<'a> ChannelReader<'a> {
     }
 }
 
-impl Stored<'_> {
+impl<'a> Stored<'a> {
+    #[inline]
+    fn groups(&self, x: usize, y: usize, count: usize) -> &'a [u8] {
+        &self.plane.row(y)[x * self.component.step..][..count * self.component.step]
+    }
+
     /// Fills `output` with the samples of row `y` from column `x` on.
     #[inline]
     fn read<S: Simd>(&self, simd: S, x: usize, y: usize, output: &mut [u8]) {
         let Component { offset, step, .. } = self.component;
-        let groups = &self.plane.row(y)[x * step..][..output.len() * step];
+        let groups = self.groups(x, y, output.len());
         match (step, offset) {
             (1, _) => output.copy_from_slice(groups),
             (2, 0) => every_second::<S, 0>(simd, groups, output),
@@ -160,42 +178,66 @@ fn convert_row<S: Simd>(
 
 #[simd]
 fn every_second<S: Simd, const OFFSET: u32>(simd: S, groups: &[u8], output: &mut [u8]) {
-    sweep(simd, output.len(), S::u8s::LEN, #[inline(always)] |at| {
-        let [low, high] = at.load_many::<S::u8s, 2>(groups);
-        let (low, high): (S::u16s, S::u16s) = (low.bitcast(), high.bitcast());
-        at.store((low >> (8 * OFFSET)).narrow(high >> (8 * OFFSET)), output);
-    });
+    sweep(
+        simd,
+        output.len(),
+        S::u8s::LEN,
+        #[inline(always)]
+        |at| {
+            let [low, high] = at.load_many::<S::u8s, 2>(groups);
+            let (low, high): (S::u16s, S::u16s) = (low.bitcast(), high.bitcast());
+            at.store((low >> (8 * OFFSET)).narrow(high >> (8 * OFFSET)), output);
+        },
+    );
 }
 
 #[simd]
 fn every_third<S: Simd>(simd: S, groups: &[u8], offset: usize, output: &mut [u8]) {
     let lanes = S::u8s::LEN;
     let wanted = S::u8s::from_fn(simd, |lane| 3 * lane as u8) + offset as u8;
-    sweep(simd, output.len(), lanes, #[inline(always)] |at| {
-        // An index outside its vector, wrapped ones included, picks zero.
-        let [a, b, c] = at.load_many::<S::u8s, 3>(groups);
-        let picked = a.swizzle_dyn_precise(wanted)
-            | b.swizzle_dyn_precise(wanted - lanes as u8)
-            | c.swizzle_dyn_precise(wanted - 2 * lanes as u8);
-        at.store(picked, output);
-    });
+    sweep(
+        simd,
+        output.len(),
+        lanes,
+        #[inline(always)]
+        |at| {
+            // An index outside its vector, wrapped ones included, picks zero.
+            let [a, b, c] = at.load_many::<S::u8s, 3>(groups);
+            let picked = a.swizzle_dyn_precise(wanted)
+                | b.swizzle_dyn_precise(wanted - lanes as u8)
+                | c.swizzle_dyn_precise(wanted - 2 * lanes as u8);
+            at.store(picked, output);
+        },
+    );
 }
 
 #[simd]
 fn every_fourth<S: Simd>(simd: S, groups: &[u8], offset: usize, output: &mut [u8]) {
     let shift = 8 * offset as u32;
-    sweep(simd, output.len(), S::u8s::LEN, #[inline(always)] |at| {
-        let [a, b, c, d] = at.load_many::<S::u8s, 4>(groups);
-        let low = (a.bitcast::<S::u32s>() >> shift).narrow(b.bitcast::<S::u32s>() >> shift);
-        let high = (c.bitcast::<S::u32s>() >> shift).narrow(d.bitcast::<S::u32s>() >> shift);
-        at.store(low.narrow(high), output);
-    });
+    sweep(
+        simd,
+        output.len(),
+        S::u8s::LEN,
+        #[inline(always)]
+        |at| {
+            let [a, b, c, d] = at.load_many::<S::u8s, 4>(groups);
+            let low = (a.bitcast::<S::u32s>() >> shift).narrow(b.bitcast::<S::u32s>() >> shift);
+            let high = (c.bitcast::<S::u32s>() >> shift).narrow(d.bitcast::<S::u32s>() >> shift);
+            at.store(low.narrow(high), output);
+        },
+    );
 }
 
 #[simd]
 fn repeat_each<S: Simd>(simd: S, samples: &[u8], output: &mut [u8]) {
-    sweep(simd, samples.len(), S::u8s::LEN, #[inline(always)] |at| {
-        let samples: S::u8s = at.load(samples);
-        at.store_many::<S::u8s, 2>(samples.interleave(samples).into(), output);
-    });
+    sweep(
+        simd,
+        samples.len(),
+        S::u8s::LEN,
+        #[inline(always)]
+        |at| {
+            let samples: S::u8s = at.load(samples);
+            at.store_many::<S::u8s, 2>(samples.interleave(samples).into(), output);
+        },
+    );
 }

@@ -6,7 +6,7 @@
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::{Cpu, Sample};
+use super::{Cpu, Sample, simd::Mask};
 use crate::image::{Plane, Point};
 
 /// The least or the greatest value of an image.
@@ -64,7 +64,7 @@ impl Cpu {
     pub fn min_max_location<T: Sample>(&self, input: Plane<'_, T>, capacity: usize) -> Option<Extremes<T>> {
         let mut searches = vec![Search::new(capacity); self.threads_for(input.size())];
         self.in_bands_with(input.size(), (), &mut searches, |search, rows, ()| {
-            dispatch!(self.simd().level, simd => rows.for_each(|y| search.add_row(simd, y, input.row(y))));
+            dispatch!(self.simd().level, simd => search.add_rows(simd, rows.start, input.rows().skip(rows.start).take(rows.len())));
         });
         let mut found = Extremes::default();
         Search::merge(searches.iter(), &mut found).then_some(found)
@@ -92,14 +92,16 @@ impl<T: Sample> Search<T> {
     }
 
     #[simd]
-    pub fn add_row<S: Simd>(&mut self, simd: S, y: usize, row: &[T]) {
+    pub fn add_rows<'a, S: Simd>(&mut self, simd: S, first: usize, rows: impl Iterator<Item = &'a [T]>) {
         let Extremes { min, max } = &mut self.found;
-        let [low, high] = lane_bounds(simd, row, no_bounds::<S, T>(simd));
-        if low.simd_le(min.value).any_true() {
-            min.add_row(simd, low.reduce_min(), y, row, self.capacity);
-        }
-        if high.simd_ge(max.value).any_true() {
-            max.add_row(simd, high.reduce_max(), y, row, self.capacity);
+        for (y, row) in (first..).zip(rows) {
+            let [low, high] = lane_bounds(simd, row, no_bounds::<S, T>(simd));
+            if low.simd_le(min.value).any_true() {
+                min.add_row(simd, low.reduce_min(), y, row, self.capacity);
+            }
+            if high.simd_ge(max.value).any_true() {
+                max.add_row(simd, high.reduce_max(), y, row, self.capacity);
+            }
         }
     }
 
@@ -194,8 +196,6 @@ fn lane_bounds<S: Simd, T: Sample>(simd: S, row: &[T], bounds: [T::Vector<S>; 2]
     }
     bounds
 }
-
-type Mask<S, T> = <<T as super::simd::Lanes>::Vector<S> as SimdBase<S>>::Mask;
 
 /// How many of `row` equal `value`.
 #[simd]

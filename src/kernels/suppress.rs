@@ -14,7 +14,7 @@ use fearless_simd_macros::simd;
 use super::{
     Border, Cpu, Sample,
     border::Bordered,
-    simd::{Line, sweep},
+    simd::{Line, Mask, sweep},
 };
 use crate::{
     Result,
@@ -91,18 +91,16 @@ impl Cpu {
 
 /// The rounding under which values are compared. It keeps their order, so it can follow the maxima.
 pub(super) trait Precision<T: Sample>: Copy + Sync {
-    fn round<S: Simd>(self, values: T::Vector<S>) -> T::Vector<S>;
-}
-
-#[derive(Clone, Copy)]
-pub(super) struct Exact;
-
-impl<T: Sample> Precision<T> for Exact {
     #[inline(always)]
     fn round<S: Simd>(self, values: T::Vector<S>) -> T::Vector<S> {
         values
     }
 }
+
+#[derive(Clone, Copy)]
+pub(super) struct Exact;
+
+impl<T: Sample> Precision<T> for Exact {}
 
 /// The nearest `f16` to a value times `scale`, ties to even.
 #[derive(Clone, Copy)]
@@ -128,28 +126,80 @@ impl Precision<f32> for Half {
 
 /// Suppresses `ROWS` rows, given them with the line above and the line below.
 #[simd]
-pub(super) fn suppress_rows<S: Simd, T: Sample, P: Precision<T>, const LINES: usize, const ROWS: usize>(
+fn suppress_rows<S: Simd, T: Sample, P: Precision<T>, const LINES: usize, const ROWS: usize>(
     simd: S,
     precision: P,
     lines: &[Line<'_, T>; LINES],
     outputs: [&mut [T]; ROWS],
 ) {
     const { assert!(LINES == ROWS + 2) };
-    let (lines, mut outputs) = (*lines, outputs);
+    // Checking the lengths here spares the loop from doing it.
+    let width = outputs[0].len();
+    let lines = lines.map(|line| Line { pixels: &line.pixels[..width], ..line });
+    let mut outputs = outputs.map(|output| &mut output[..width]);
     let zero = T::Vector::<S>::splat(simd, T::default());
-    sweep(simd, outputs[0].len(), T::Vector::<S>::LEN, #[inline(always)] |at| {
-        let mut above = max_of::<S, T>(at.neighbours(lines[0]));
-        let mut current = at.neighbours(lines[1]);
-        for row in 0..ROWS {
-            let next = at.neighbours(lines[row + 2]);
-            let [left, centre, right] = current;
-            let earlier = precision.round::<S>(T::max_or_nan::<S>(above, left));
-            let later = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(next), right));
-            let centre = precision.round::<S>(centre);
-            at.store((centre.simd_ge(earlier) & centre.simd_gt(later)).select(centre, zero), outputs[row]);
-            (above, current) = (max_of::<S, T>(current), next);
-        }
-    });
+    sweep(
+        simd,
+        width,
+        T::Vector::<S>::LEN,
+        #[inline(always)]
+        |at| {
+            let (mut above, mut current) = (at.neighbours(lines[0]), at.neighbours(lines[1]));
+            for row in 0..ROWS {
+                let below = at.neighbours(lines[row + 2]);
+                let kept = stays::<S, T>(precision, [above, current, below]);
+                at.store(kept.select(precision.round::<S>(current[1]), zero), outputs[row]);
+                (above, current) = (current, below);
+            }
+        },
+    );
+}
+
+/// Suppresses a row in which few pixels are above `floor`, and drops those that are not.
+///
+/// Returns the number of pixels kept. They are written as they were before rounding.
+#[simd]
+pub(super) fn suppress_above<S: Simd, T: Sample, P: Precision<T>>(
+    simd: S,
+    precision: P,
+    lines: &[Line<'_, T>; 3],
+    floor: T,
+    output: &mut [T],
+) -> usize {
+    let [above, centre, below] = lines.map(|line| Line { pixels: &line.pixels[..output.len()], ..line });
+    let (zero, mut count) = (T::Vector::<S>::splat(simd, T::default()), 0);
+    sweep(
+        simd,
+        output.len(),
+        T::Vector::<S>::LEN,
+        #[inline(always)]
+        |at| {
+            let pixels: T::Vector<S> = at.load(centre.pixels);
+            let counts = pixels.simd_gt(floor);
+            // A wide vector is seldom empty, and the mispredicted branches would cost more than they save.
+            if T::Vector::<S>::LEN <= 16 && !counts.any_true() {
+                return at.store(zero, output);
+            }
+            let kept = counts
+                & stays::<S, T>(
+                    precision,
+                    [at.neighbours(above), at.neighbours(centre), at.neighbours(below)],
+                );
+            at.store(kept.select(pixels, zero), output);
+            count += at.new_lanes(kept).count_ones() as usize;
+        },
+    );
+    count
+}
+
+/// Whether the centre of each 3x3 neighbourhood stays.
+#[inline(always)]
+fn stays<S: Simd, T: Sample>(precision: impl Precision<T>, rows: [[T::Vector<S>; 3]; 3]) -> Mask<S, T> {
+    let [above, [left, centre, right], below] = rows;
+    let earlier = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(above), left));
+    let later = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(below), right));
+    let centre = precision.round::<S>(centre);
+    centre.simd_ge(earlier) & centre.simd_gt(later)
 }
 
 #[inline(always)]

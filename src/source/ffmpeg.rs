@@ -43,7 +43,9 @@ impl Ffmpeg {
             .stdin(Stdio::null())
             .output()
             .map_err(|error| match &unrecognised {
-                Some(unrecognised) => Error::Invalid(format!("{unrecognised}. If it is a movie, {}", not_run(error))),
+                Some(unrecognised) => {
+                    Error::Invalid(format!("{unrecognised}. If it is a movie, {}", not_run(error)))
+                }
                 None => not_run(error),
             })?;
         let facts: serde_json::Value = serde_json::from_slice(&probe.stdout).unwrap_or_default();
@@ -53,7 +55,9 @@ impl Ffmpeg {
         if width == 0 || ["tty", "bin", "adf", "idf"].iter().any(|&name| container["format_name"] == name) {
             let complaint = String::from_utf8_lossy(&probe.stderr);
             let cause = complaint.lines().next().unwrap_or("it has no video track");
-            return Err(Error::Invalid(unrecognised.unwrap_or_else(|| format!("ffmpeg cannot read it: {cause}"))));
+            return Err(Error::Invalid(
+                unrecognised.unwrap_or_else(|| format!("ffmpeg cannot read it: {cause}")),
+            ));
         }
         FrameLayout::new(PixelFormat::Gray, Size::new(width, height))?;
 
@@ -70,7 +74,8 @@ impl Ffmpeg {
 
 impl Source for Ffmpeg {
     fn info(&self) -> SourceInfo {
-        let frame_count = self.frame_count.or(self.seconds.map(|seconds| (seconds * self.fps()).round() as u64));
+        let frame_count =
+            self.frame_count.or(self.seconds.map(|seconds| (seconds * self.fps()).round() as u64));
         SourceInfo { frame_count, ..SourceInfo::new(&self.name, Kind::File, self.stream.info().mode) }
     }
 
@@ -132,7 +137,9 @@ impl Decoder {
         let mut decoder = Self { child, complaint: Some(complaint) };
         match Stream::from_pipe("ffmpeg", BufReader::new(frames), Container::Y4m) {
             Ok(stream) => Ok((decoder, stream)),
-            Err(error) => Err(decoder.finish().map_or(error, |why| Error::Invalid(format!("ffmpeg failed: {why}")))),
+            Err(error) => {
+                Err(decoder.finish().map_or(error, |why| Error::Invalid(format!("ffmpeg failed: {why}"))))
+            }
         }
     }
 

@@ -50,12 +50,16 @@ fn open(mut file: File, name: &str, path: Option<&Path>, request: &Request) -> R
     let container = match raw {
         _ if head.is_empty() && skipped.is_empty() => return Err(Error::invalid("the input is empty")),
         _ if head.starts_with(y4m::SIGNATURE) => Container::Y4m,
-        _ if head.starts_with(PNG) => return Ok(Box::new(Still::read(name, Cursor::new(head).chain(input))?)),
+        _ if head.starts_with(PNG) => {
+            return Ok(Box::new(Still::read(name, Cursor::new(head).chain(input))?));
+        }
         Some((format, size)) if !is_movie(&head) => Container::Raw(request.layout(format, size)?),
         _ if head.starts_with(JPEG) || request.format == Some(Encoding::Mjpeg) => Container::Mjpeg,
         _ => {
             return match path.filter(|_| origin.is_some()) {
-                Some(path) => Ok(Box::new(Ffmpeg::open(name, path, (!is_movie(&head)).then_some(unrecognised))?)),
+                Some(path) => {
+                    Ok(Box::new(Ffmpeg::open(name, path, (!is_movie(&head)).then_some(unrecognised))?))
+                }
                 None if is_movie(&head) => Err(Error::invalid(
                     "a movie cannot be read from a pipe; name its file, or pipe it through \
                      `ffmpeg -i - -f yuv4mpegpipe -`",
@@ -76,7 +80,8 @@ fn open(mut file: File, name: &str, path: Option<&Path>, request: &Request) -> R
 
 /// Reads just enough to tell what follows. Returns any lines of text before that, and its first bytes.
 fn read_head(input: &mut impl BufRead, skip_text: bool) -> io::Result<(Vec<u8>, Vec<u8>)> {
-    let is_text = |bytes: &[u8]| bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    let is_text =
+        |bytes: &[u8]| bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
     let (mut skipped, mut head) = (Vec::new(), Vec::new());
     loop {
         input.take(12_u64.saturating_sub(head.len() as u64)).read_to_end(&mut head)?;
@@ -96,7 +101,9 @@ fn read_head(input: &mut impl BufRead, skip_text: bool) -> io::Result<(Vec<u8>, 
 
 /// MP4 and QuickTime, Matroska and WebM, or AVI. `ffmpeg` is offered other files too.
 fn is_movie(head: &[u8]) -> bool {
-    head.get(4..8) == Some(b"ftyp") || head.starts_with(b"\x1A\x45\xDF\xA3") || head.get(8..12) == Some(b"AVI ")
+    head.get(4..8) == Some(b"ftyp")
+        || head.starts_with(b"\x1A\x45\xDF\xA3")
+        || head.get(8..12) == Some(b"AVI ")
 }
 
 /// A frame crosses the usual 64 KiB pipe in dozens of context switches. Anything but a pipe refuses.

@@ -28,7 +28,8 @@ fn damaged(error: DecodeErrors) -> Error {
 
 fn decode_strictly(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
     let unlimited = usize::from(u16::MAX);
-    let options = DecoderOptions::new_fast().set_strict_mode(true).set_max_width(unlimited).set_max_height(unlimited);
+    let options =
+        DecoderOptions::new_fast().set_strict_mode(true).set_max_width(unlimited).set_max_height(unlimited);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(jpeg), options);
     decoder.decode_headers().map_err(damaged)?;
     let (width, height) = decoder.output_dimensions().unwrap_or_default();

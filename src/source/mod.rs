@@ -115,6 +115,14 @@ pub struct SourceInfo {
 impl SourceInfo {
     /// A source with nothing more to say for itself.
     pub fn new(name: impl Into<String>, kind: Kind, mode: Mode) -> Self {
-        Self { name: name.into(), kind, mode, modes: Vec::new(), frame_count: None, reopen: None, notice: None }
+        Self {
+            name: name.into(),
+            kind,
+            mode,
+            modes: Vec::new(),
+            frame_count: None,
+            reopen: None,
+            notice: None,
+        }
     }
 }

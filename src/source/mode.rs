@@ -78,7 +78,11 @@ impl Rate {
 impl fmt::Display for Rate {
     /// A decimal where that is exact, and a fraction otherwise.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if 1000 % self.seconds == 0 { self.fps().fmt(f) } else { write!(f, "{}/{}", self.frames, self.seconds) }
+        if 1000 % self.seconds == 0 {
+            self.fps().fmt(f)
+        } else {
+            write!(f, "{}/{}", self.frames, self.seconds)
+        }
     }
 }
 
@@ -88,7 +92,9 @@ impl FromStr for Rate {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let rate = || match text.split_once(['/', ':']) {
             Some((frames, seconds)) => Self::new(frames.parse().ok()?, seconds.parse().ok()?),
-            None => Self::new((text.parse().ok().filter(|fps: &f64| *fps <= 1e6)? * 1e3).round() as u32, 1000),
+            None => {
+                Self::new((text.parse().ok().filter(|fps: &f64| *fps <= 1e6)? * 1e3).round() as u32, 1000)
+            }
         };
         rate().ok_or("a rate is above 0 and at most 1000000, such as 30, 7.5 or 30000/1001")
     }

@@ -1,6 +1,8 @@
 //! Random images and guarded outputs for the property tests.
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
+pub mod program;
+
 use std::fmt::Debug;
 
 use fastrand::Rng;
@@ -32,7 +34,10 @@ pub fn pick<T: Copy>(rng: &mut Rng, options: &[T]) -> T {
 pub fn cpus(rng: &mut Rng) -> Vec<Cpu> {
     thread_local!(static THREADED: Cpu = Cpu::new().with_threads(3).unwrap());
     let kinds = [Cpu::new(), THREADED.with(Cpu::clone).with_band_rows(rng.usize(1..=7)).unwrap()];
-    SimdLevel::available().into_iter().flat_map(|level| kinds.clone().map(|cpu| cpu.with_simd(level))).collect()
+    SimdLevel::available()
+        .into_iter()
+        .flat_map(|level| kinds.clone().map(|cpu| cpu.with_simd(level)))
+        .collect()
 }
 
 pub fn describe(cpu: &Cpu, size: Size) -> String {
@@ -198,8 +203,10 @@ pub fn frame(rng: &mut Rng, format: PixelFormat, size: Size) -> Frame {
 
 /// A photograph from the assets, in RGB.
 pub fn photo(name: &str) -> Frame {
-    let image = ::image::open(format!("{}/assets/{name}.png", env!("CARGO_MANIFEST_DIR"))).unwrap().into_rgb8();
-    let layout = FrameLayout::new(PixelFormat::Rgb, Size::new(image.width() as usize, image.height() as usize));
+    let image =
+        ::image::open(format!("{}/assets/{name}.png", env!("CARGO_MANIFEST_DIR"))).unwrap().into_rgb8();
+    let layout =
+        FrameLayout::new(PixelFormat::Rgb, Size::new(image.width() as usize, image.height() as usize));
     let mut frame = Frame::default();
     frame.reshape(layout.unwrap(), ColorSpace::JPEG).copy_from_slice(&image);
     frame

@@ -9,11 +9,7 @@ use fearless_simd_macros::simd;
 use super::{STRONG, WEAK};
 use crate::{
     image::{PlaneMut, Point, Size},
-    kernels::{
-        Border,
-        min_max::count_equal,
-        simd::{set_lanes, sweep},
-    },
+    kernels::{Border, min_max::count_equal, simd::sweep},
 };
 
 /// Returns the number of edge pixels.
@@ -24,25 +20,37 @@ pub(super) fn apply<S: Simd>(simd: S, plane: PlaneMut<'_, u8>, trail: &mut Vec<P
     for y in 0..height {
         let view = plane.view();
         let lines = Border::Replicate.lines::<3>(y, height, &[], |y| view.row(y));
-        sweep(simd, width, S::u8s::LEN, #[inline(always)] |at| {
-            let weak = at.load::<S::u8s>(lines[1].pixels).simd_eq(WEAK);
-            if !weak.any_true() {
-                return;
-            }
-            let mut strongest = S::u8s::splat(simd, 0);
-            for line in lines {
-                let [left, centre, right] = at.neighbours::<S::u8s>(line);
-                strongest = strongest.max(left).max(centre.max(right));
-            }
-            trail.extend(set_lanes(weak & strongest.simd_eq(STRONG)).map(|lane| Point::new(at.x() + lane, y)));
-        });
+        sweep(
+            simd,
+            width,
+            S::u8s::LEN,
+            #[inline(always)]
+            |at| {
+                let weak = at.load::<S::u8s>(lines[1].pixels).simd_eq(WEAK);
+                if !weak.any_true() {
+                    return;
+                }
+                let mut strongest = S::u8s::splat(simd, 0);
+                for line in lines {
+                    let [left, centre, right] = at.neighbours::<S::u8s>(line);
+                    strongest = strongest.max(left).max(centre.max(right));
+                }
+                trail.extend(at.new_columns(weak & strongest.simd_eq(STRONG)).map(|x| Point::new(x, y)));
+            },
+        );
         follow(&mut plane, trail);
     }
     let mut count = 0;
     for row in plane.rows_mut() {
-        sweep(simd, width, S::u8s::LEN, #[inline(always)] |at| {
-            at.store(at.load::<S::u8s>(row).simd_eq(STRONG).to_vector().cast_unsigned(), row);
-        });
+        sweep(
+            simd,
+            width,
+            S::u8s::LEN,
+            #[inline(always)]
+            |at| {
+                at.store(at.load::<S::u8s>(row).simd_eq(STRONG).to_vector().cast_unsigned(), row);
+            },
+        );
         count += count_equal(simd, row, STRONG);
     }
     count

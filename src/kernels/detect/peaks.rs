@@ -13,9 +13,8 @@ use crate::{
     kernels::{
         Border, ChannelReader, Cpu,
         derivative::magnitude_row,
-        min_max::count_equal,
         simd::Line,
-        suppress::{Exact, suppress_rows},
+        suppress::{Exact, suppress_above},
     },
 };
 
@@ -51,7 +50,12 @@ impl Cpu {
     /// assert_eq!(peaks.view().row(0), [0, 0, 100, 0, 0]);
     /// # Ok::<(), framescope::Error>(())
     /// ```
-    pub fn peaks(&self, input: Plane<'_, u8>, options: &PeakOptions, output: PlaneMut<'_, u8>) -> Result<usize> {
+    pub fn peaks(
+        &self,
+        input: Plane<'_, u8>,
+        options: &PeakOptions,
+        output: PlaneMut<'_, u8>,
+    ) -> Result<usize> {
         Scan::plain(self, ChannelReader::whole(input)?, &mut Workspace::default()).peaks(options, output)
     }
 }
@@ -83,21 +87,22 @@ impl Stages for Peaks {
 
     #[inline]
     fn measure<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, lines: &[Line<'_, u8>; 3]) {
-        let PeakOptions { gradient, border, threshold, .. } = self.options;
+        let PeakOptions { gradient, border, .. } = self.options;
         let magnitude = scratch.magnitude.row_mut(y);
         if gradient == Gradient::Central {
-            magnitude_row(simd, lines, threshold, magnitude);
+            magnitude_row(simd, lines, magnitude);
         } else {
             let (dx, dy) = (scratch.dx.row_mut(0), scratch.dy.row_mut(0));
             Operator::Mean(gradient).apply(simd, lines, dx, dy);
-            magnitude_of(simd, dx, dy, threshold, magnitude);
+            magnitude_of(simd, dx, dy, magnitude);
         }
         clear_undefined(border, y, self.height, magnitude);
     }
 
     #[inline]
     fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [u8]) {
-        suppress_rows(simd, Exact, &scratch.magnitude.lines(y), [&mut *output]);
-        scratch.peak_count += output.len() - count_equal(simd, output, 0);
+        // A neighbour at or below the threshold loses to a pixel above it, just as a zero would.
+        let threshold = self.options.threshold;
+        scratch.peak_count += suppress_above(simd, Exact, &scratch.magnitude.lines(y), threshold, output);
     }
 }

@@ -32,7 +32,7 @@ impl<T: Copy + Default, const ROWS: usize> Ring<T, ROWS> {
     }
 
     /// Row `y` between the rows above and below it.
-    #[inline]
+    #[inline(always)]
     pub fn lines(&self, y: usize) -> [Line<'_, T>; 3] {
         self.border.lines(y, self.height, &self.outside, |y| self.row(y))
     }

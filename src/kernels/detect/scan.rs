@@ -21,7 +21,11 @@ use super::{
 use crate::{
     image::{PlaneMut, Point, Size},
     kernels::{
-        Border, ChannelReader, Cpu, Extremes, cpu::Outputs, histogram::Counter, min_max::Search, simd::Line,
+        Border, ChannelReader, Cpu, Extremes,
+        cpu::Outputs,
+        histogram::Counter,
+        min_max::Search,
+        simd::{Line, Lookahead, Upcoming},
     },
 };
 
@@ -149,7 +153,8 @@ impl<'a> Scan<'a> {
             stages.prepare(&mut worker.scratch, size);
         }
 
-        let plan = Plan { source: &self.source, blur, stages, count: counts.is_some(), search: extremes.is_some() };
+        let plan =
+            Plan { source: &self.source, blur, stages, count: counts.is_some(), search: extremes.is_some() };
         let outputs = (output, std::mem::take(&mut self.taps));
         cpu.in_bands_with(size, outputs, workers, |worker, rows, (output, taps)| {
             dispatch!(cpu.simd().level, simd => plan.run_band(simd, worker, rows, output, taps));
@@ -189,7 +194,8 @@ impl<D: Stages> Plan<'_, D> {
         let row_in_band = |y: usize| band.contains(&y).then(|| y - band.start);
         for step in band.start.saturating_sub(reach)..band.end + reach {
             // The row for a stage that runs `lag` rows behind extraction, if later stages need it.
-            let due = |lag: usize| step.checked_sub(lag).filter(|y| y + reach >= band.start + lag && *y < height);
+            let due =
+                |lag: usize| step.checked_sub(lag).filter(|y| y + reach >= band.start + lag && *y < height);
 
             if let Some(y) = due(0) {
                 let pixels = if radius > 0 { worker.sharp.row_mut(y) } else { worker.input.row_mut(y) };
@@ -197,10 +203,18 @@ impl<D: Stages> Plan<'_, D> {
                 if let Some(row) = row_in_band(y) {
                     copy_to(&mut taps.channel, row, pixels);
                     if self.count {
-                        worker.counter.add_row(simd, pixels);
+                        let next = (row + 1).min(band.len() - 1);
+                        let channel =
+                            taps.channel.as_mut().map(|plane| Upcoming::new(plane.row_mut(next), 1));
+                        let ahead = [
+                            self.source.upcoming(y + 1),
+                            channel.unwrap_or_default(),
+                            Upcoming::new(output.row_mut(row), 1),
+                        ];
+                        worker.counter.add_row(simd, pixels, Lookahead(ahead));
                     }
                     if self.search {
-                        worker.search.add_row(simd, y, pixels);
+                        worker.search.add_rows(simd, y, std::iter::once(&*pixels));
                     }
                 }
             }
@@ -245,7 +259,7 @@ impl<D: Stages> Plan<'_, D> {
         clear_undefined(border, y, size.height, dx);
         clear_undefined(border, y, size.height, dy);
         if let Some(magnitude) = &mut taps.magnitude {
-            magnitude_of(simd, dx, dy, 0, magnitude.row_mut(row));
+            magnitude_of(simd, dx, dy, magnitude.row_mut(row));
         }
     }
 }

@@ -41,7 +41,9 @@ impl Spacing {
             let crowded = around(row, grid.height)
                 .flat_map(|row| &self.latest[row * grid.width..][around(column, grid.width)])
                 .flat_map(|&latest| std::iter::successors(latest, |&index| self.earlier[index as usize]))
-                .any(|index| squared_distance(corners[index as usize].point, point) < options.min_distance.powi(2));
+                .any(|index| {
+                    squared_distance(corners[index as usize].point, point) < options.min_distance.powi(2)
+                });
             if crowded {
                 continue;
             }

@@ -8,6 +8,8 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx512, kernel, prelude::*, u8x64, u64x8};
 
+use crate::kernels::simd::Lookahead;
+
 const LANES: usize = 64;
 /// The pixels that one round of adders takes: 64 vectors of 8.
 const BATCH: usize = 8 * LANES;
@@ -39,11 +41,11 @@ impl Default for Quarter {
 }
 
 impl BitSliced {
-    pub fn add_row(&mut self, avx512: Avx512, row: &[u8]) {
+    pub fn add_row<const N: usize>(&mut self, avx512: Avx512, row: &[u8], mut ahead: Lookahead<N>) {
         for run in row.chunks(RUN) {
-            sort(avx512, run, &mut self.quarters);
+            ahead = sort(avx512, run, &mut self.quarters, ahead);
             for quarter in self.quarters.iter_mut().filter(|quarter| quarter.queued >= BATCH) {
-                serve(avx512, quarter);
+                ahead = serve(avx512, quarter, ahead);
             }
         }
     }
@@ -60,11 +62,18 @@ impl BitSliced {
 }
 
 kernel!(
-    fn sort(avx512: Avx512, run: &[u8], quarters: &mut [Quarter; 4]) {
+    fn sort<const N: usize>(
+        avx512: Avx512,
+        run: &[u8],
+        quarters: &mut [Quarter; 4],
+        ahead: Lookahead<N>,
+    ) -> Lookahead<N> {
+        let mut ahead = ahead;
         let mut queued = quarters.each_ref().map(|quarter| quarter.queued);
         let mut enqueue = |vector: &[u8; LANES], valid: u64| {
             let pixels: __m512i = u8x64::from_slice(avx512, vector).into();
-            let (high, odd) = (_mm512_movepi8_mask(pixels), _mm512_movepi8_mask(_mm512_add_epi8(pixels, pixels)));
+            let (high, odd) =
+                (_mm512_movepi8_mask(pixels), _mm512_movepi8_mask(_mm512_add_epi8(pixels, pixels)));
             let members = [!high & !odd, !high & odd, high & !odd, high & odd];
             for index in 0..4 {
                 let members = members[index] & valid;
@@ -76,6 +85,7 @@ kernel!(
         };
         let (vectors, tail) = run.as_chunks::<LANES>();
         for vector in vectors {
+            ahead.step();
             enqueue(vector, !0);
         }
         match run.last_chunk() {
@@ -84,12 +94,14 @@ kernel!(
             None => enqueue(&std::array::from_fn(|x| tail[x % tail.len()]), (1 << tail.len()) - 1),
         }
         quarters.iter_mut().zip(queued).for_each(|(quarter, queued)| quarter.queued = queued);
+        ahead
     }
 );
 
 kernel!(
     /// Adds the queue's whole batches to the digits.
-    fn serve(avx512: Avx512, quarter: &mut Quarter) {
+    fn serve<const N: usize>(avx512: Avx512, quarter: &mut Quarter, ahead: Lookahead<N>) -> Lookahead<N> {
+        let mut ahead = ahead;
         let served = quarter.queued / BATCH * BATCH;
         if quarter.batches + served / BATCH > CAPACITY {
             read_out(avx512, quarter);
@@ -103,6 +115,7 @@ kernel!(
             let mut eights = [one; 8];
             for (eight, vector) in eights.iter_mut().zip(batch.as_chunks::<LANES>().0) {
                 let mut pixels: __m512i = u8x64::from_slice(avx512, vector).into();
+                ahead.step();
                 let mut bits = [one; 8];
                 for bit in &mut bits {
                     // A rotation reads only the lowest six bits of each lane.
@@ -122,6 +135,7 @@ kernel!(
         quarter.batches += served / BATCH;
         quarter.queue.copy_within(served..served + BATCH, 0);
         quarter.queued -= served;
+        ahead
     }
 );
 

@@ -6,7 +6,7 @@ mod pairs;
 
 use fearless_simd::{dispatch, prelude::*};
 
-use super::Cpu;
+use super::{Cpu, simd::Lookahead};
 use crate::{Result, error::require, image::Plane};
 
 /// Equal bins over the values from `offset` up to, but not including, `offset + range`.
@@ -71,7 +71,7 @@ impl Cpu {
     pub fn histogram(&self, input: Plane<'_, u8>) -> [u32; 256] {
         let mut counters: Vec<_> = (0..self.threads_for(input.size())).map(|_| Counter::default()).collect();
         self.in_bands_with(input.size(), (), &mut counters, |counter, rows, ()| {
-            dispatch!(self.simd().level, simd => rows.for_each(|y| counter.add_row(simd, input.row(y))));
+            dispatch!(self.simd().level, simd => rows.for_each(|y| counter.add_row(simd, input.row(y), Lookahead([]))));
         });
         let mut counts = [0; 256];
         counters.iter_mut().for_each(|counter| counter.drain(self, &mut counts));
@@ -106,12 +106,12 @@ pub(super) struct Counter {
 
 impl Counter {
     #[inline]
-    pub fn add_row<S: Simd>(&mut self, simd: S, row: &[u8]) {
+    pub fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: Lookahead<N>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = simd.level().as_avx512() {
-            return self.bit_sliced.get_or_insert_default().add_row(avx512, row);
+            return self.bit_sliced.get_or_insert_default().add_row(avx512, row, ahead);
         }
-        self.pairs.get_or_insert_default().add_row(simd, row);
+        self.pairs.get_or_insert_default().add_row(simd, row, ahead);
     }
 
     /// Adds what was counted to `counts`, and starts again from nothing.

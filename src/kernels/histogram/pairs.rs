@@ -7,66 +7,71 @@
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 
+use crate::kernels::simd::Lookahead;
+
 /// The differences that the table holds, centred on zero.
 const STEPS: usize = 32;
 const TABLE: usize = STEPS * 256;
 /// The pixels that take one of the three paths together.
 const BLOCK: usize = 64;
+/// The pixels whose pairs are listed before any of them is counted.
+const RUN: usize = 32 * BLOCK;
 /// The most pixels after which no counter can have overflowed.
-const CAPACITY: usize = 2 * u16::MAX as usize / BLOCK * BLOCK;
+const CAPACITY: usize = 2 * u16::MAX as usize;
 /// Single pixels take turns between banks, so that equal ones do not wait for each other.
 const BANKS: usize = 4;
 
 pub(super) struct Pairs {
     table: [u16; TABLE],
     banks: [[u32; 256]; BANKS],
+    indices: [[u16; BLOCK / 2]; RUN / BLOCK],
     /// The pixels seen since the table was last empty.
     pending: usize,
 }
 
 impl Default for Pairs {
     fn default() -> Self {
-        Self { table: [0; TABLE], banks: [[0; 256]; BANKS], pending: 0 }
+        Self { table: [0; _], banks: [[0; _]; _], indices: [[0; _]; _], pending: 0 }
     }
 }
 
 impl Pairs {
     #[simd]
-    pub fn add_row<S: Simd>(&mut self, simd: S, row: &[u8]) {
-        for run in row.chunks(CAPACITY) {
+    pub fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: Lookahead<N>) {
+        let mut ahead = ahead;
+        for run in row.chunks(RUN) {
             if self.pending + run.len() > CAPACITY {
                 self.empty_table(simd);
             }
             self.pending += run.len();
             let (blocks, tail) = run.as_chunks::<BLOCK>();
+            let mut listed = 0;
             for block in blocks {
-                self.add_block(simd, block);
+                ahead.step();
+                if block.first_chunk::<8>() == block.last_chunk() && is_flat(simd, block) {
+                    self.banks[0][usize::from(block[0])] += BLOCK as u32;
+                } else if index_pairs(simd, block, &mut self.indices[listed]) {
+                    listed += 1;
+                } else {
+                    self.add_singly(block);
+                }
             }
             self.add_singly(tail);
-        }
-    }
 
-    #[inline(always)]
-    fn add_block<S: Simd>(&mut self, simd: S, block: &[u8; BLOCK]) {
-        let mut indices = [0_u16; BLOCK / 2];
-        let (mut any, mut all) = (S::u16s::splat(simd, 0), S::u16s::splat(simd, !0));
-        for (pixels, indices) in block.chunks_exact(S::u8s::LEN).zip(indices.chunks_exact_mut(S::u16s::LEN)) {
-            let pairs: S::u16s = S::u8s::from_slice(simd, pixels).bitcast();
-            let index = pairs - (pairs << 8) + (TABLE / 2) as u16;
-            (any, all) = (any | index, all & index);
-            index.store_slice(indices);
-        }
-        if any.simd_ge(TABLE as u16).any_true() {
-            return self.add_singly(block);
-        }
-        let first = indices[0];
-        if ((any ^ first) | (all ^ first)).simd_eq(0).all_true() {
-            self.table[usize::from(first) % TABLE] += (BLOCK / 2) as u16;
-            return;
-        }
-        // Loading an index is cheaper than moving it out of a vector, which the compiler would prefer.
-        for &index in std::hint::black_box(&indices) {
-            self.table[usize::from(index) % TABLE] += 1;
+            // Four distant parts take turns, since an increment waits for any earlier one of its counter.
+            let parts = self.indices[..listed].as_flattened().as_chunks::<8>().0;
+            let [a, b, c, d] = std::array::from_fn(|part| &parts[part * listed..][..listed]);
+            for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
+                ahead.step();
+                for turn in 0..8 {
+                    for index in [a[turn], b[turn], c[turn], d[turn]] {
+                        #[allow(unsafe_code, reason = "a mask here would be a fifth of the NEON histogram")]
+                        // SAFETY: a block is listed only if `index_pairs` found all of it in the table.
+                        let count = unsafe { self.table.get_unchecked_mut(usize::from(index)) };
+                        *count += 1;
+                    }
+                }
+            }
         }
     }
 
@@ -107,4 +112,26 @@ impl Pairs {
             counts.iter_mut().zip(bank).for_each(|(total, count)| *total += std::mem::take(count));
         }
     }
+}
+
+#[inline(always)]
+fn is_flat<S: Simd>(simd: S, block: &[u8; BLOCK]) -> bool {
+    let mut same = S::mask8s::splat(simd, true);
+    for pixels in block.chunks_exact(S::u8s::LEN) {
+        same &= S::u8s::from_slice(simd, pixels).simd_eq(block[0]);
+    }
+    same.all_true()
+}
+
+/// Writes each pair's place in the table, and returns whether all of them have one.
+#[inline(always)]
+fn index_pairs<S: Simd>(simd: S, block: &[u8; BLOCK], indices: &mut [u16; BLOCK / 2]) -> bool {
+    let mut any_bits = S::u16s::splat(simd, 0);
+    for (pixels, indices) in block.chunks_exact(S::u8s::LEN).zip(indices.chunks_exact_mut(S::u16s::LEN)) {
+        let pairs: S::u16s = S::u8s::from_slice(simd, pixels).bitcast();
+        let index = pairs - (pairs << 8) + (TABLE / 2) as u16;
+        any_bits |= index;
+        index.store_slice(indices);
+    }
+    (any_bits & !(TABLE as u16 - 1)).simd_eq(0).all_true()
 }

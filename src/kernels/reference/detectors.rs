@@ -66,7 +66,8 @@ pub fn ridges(input: Plane<'_, u8>, options: &EdgeOptions) -> PlaneBuf<u8> {
     let (low, high) = (options.low.min(options.high), options.low.max(options.high));
     let (dx, dy) = sobel(blur(input, options.blur).view(), Border::Replicate);
     let (dx, dy) = (dx.view(), dy.view());
-    let strength = PlaneBuf::from_fn(input.size(), |x, y| dx[(x, y)].unsigned_abs() + dy[(x, y)].unsigned_abs());
+    let strength =
+        PlaneBuf::from_fn(input.size(), |x, y| dx[(x, y)].unsigned_abs() + dy[(x, y)].unsigned_abs());
     let strength = strength.view();
     PlaneBuf::from_fn(input.size(), |x, y| {
         let at = |i: isize, j: isize| pixel(strength, Border::Constant(0), x as isize + i, y as isize + j);
@@ -150,7 +151,9 @@ pub fn corners(response: Plane<'_, f32>, options: &CornerOptions) -> Vec<Corner>
             let down = f64::from(candidate.point.y) - f64::from(other.point.y);
             across * across + down * down >= options.min_distance * options.min_distance
         };
-        if (options.max_corners == 0 || corners.len() < options.max_corners) && corners.iter().all(is_clear_of) {
+        if (options.max_corners == 0 || corners.len() < options.max_corners)
+            && corners.iter().all(is_clear_of)
+        {
             corners.push(candidate);
         }
     }

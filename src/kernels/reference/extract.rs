@@ -28,7 +28,8 @@ pub fn extract(frame: FrameView<'_>, channel: Channel) -> Result<PlaneBuf<u8>> {
             return sample(index);
         }
         let converted = if wants_rgb {
-            let term = |i: usize| i32::from(from_yuv[index][i]) * (i32::from(sample(i)) - i32::from(black[i]));
+            let term =
+                |i: usize| i32::from(from_yuv[index][i]) * (i32::from(sample(i)) - i32::from(black[i]));
             (term(0) + term(1) + term(2) + 4096) >> 13
         } else {
             let term = |i: usize| i32::from(from_rgb[index][i]) * i32::from(sample(i));

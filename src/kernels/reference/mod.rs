@@ -43,7 +43,9 @@ fn filter<T: Copy, U: Copy + Default>(
         } else if matches!(border, Border::Undefined) {
             U::default()
         } else {
-            output([-1, 0, 1].map(|j| [-1, 0, 1].map(|i| pixel(input, border, x as isize + i, y as isize + j))))
+            output(
+                [-1, 0, 1].map(|j| [-1, 0, 1].map(|i| pixel(input, border, x as isize + i, y as isize + j))),
+            )
         }
     })
 }

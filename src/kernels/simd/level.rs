@@ -16,6 +16,10 @@ pub struct SimdLevel {
 impl SimdLevel {
     /// Every level that this CPU can run, narrowest first.
     pub fn available() -> Vec<Self> {
+        Self::levels().collect()
+    }
+
+    fn levels() -> impl Iterator<Item = Self> {
         let best = Level::new();
         let levels = cfg_select! {
             any(target_arch = "x86", target_arch = "x86_64") => [
@@ -27,12 +31,12 @@ impl SimdLevel {
             target_arch = "aarch64" => [("neon", Some(best))],
             _ => [("portable", Some(best))],
         };
-        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? })).collect()
+        levels.into_iter().filter_map(|(name, level)| Some(Self { name, level: level? }))
     }
 
     /// The widest level that this CPU can run.
     pub fn best() -> Self {
-        Self::available().pop().unwrap_or(Self { name: "portable", level: Level::new() })
+        Self::levels().last().unwrap_or(Self { name: "portable", level: Level::new() })
     }
 }
 

@@ -1,10 +1,12 @@
 //! What every vector loop shares: the choice of instruction set, and the walk along a row.
 
 mod level;
+mod lookahead;
 mod sample;
 mod sweep;
 
 pub use level::SimdLevel;
+pub(crate) use lookahead::{Lookahead, Upcoming};
+pub(crate) use sample::Mask;
 pub use sample::Sample;
-pub(crate) use sample::sealed::Lanes;
-pub(crate) use sweep::{Line, set_lanes, sweep};
+pub(crate) use sweep::{Line, sweep};

@@ -9,7 +9,10 @@ impl Sample for u8 {}
 impl Sample for i16 {}
 impl Sample for f32 {}
 
-pub(super) mod sealed {
+/// The result of comparing two vectors of `T`.
+pub(crate) type Mask<S, T> = <<T as sealed::Lanes>::Vector<S> as SimdBase<S>>::Mask;
+
+mod sealed {
     use super::*;
 
     pub trait Lanes: SimdElement {
@@ -53,7 +56,11 @@ pub(super) mod sealed {
         #[inline(always)]
         fn max_or_nan<S: Simd>(a: S::f32s, b: S::f32s) -> S::f32s {
             // NEON's FMAX passes NaN on by itself; the x86 instruction does not.
-            if cfg!(target_arch = "aarch64") { a.max(b) } else { a.is_nan().select(a, a.simd_gt(b).select(a, b)) }
+            if cfg!(target_arch = "aarch64") {
+                a.max(b)
+            } else {
+                a.is_nan().select(a, a.simd_gt(b).select(a, b))
+            }
         }
 
         #[inline(always)]

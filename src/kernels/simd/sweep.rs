@@ -6,7 +6,8 @@
 //! ```
 //!
 //! The last step overlaps the one before it instead of leaving a scalar tail, so a body must not mind
-//! seeing a pixel twice. Only the first and last steps look at borders or at rows shorter than a vector.
+//! seeing a pixel twice. Only steps at the ends look at borders or at rows shorter than a vector.
+#![allow(unsafe_code, reason = "bounds checks were a fifth to a third of each NEON loop")]
 
 use fearless_simd::prelude::*;
 
@@ -17,6 +18,9 @@ pub(crate) struct Line<'a, T> {
     pub left: T,
     pub right: T,
 }
+
+/// Inner steps in each turn of the loop. NEON has few addressing modes, so a turn costs it more.
+const UNROLL: usize = if cfg!(target_arch = "aarch64") { 4 } else { 1 };
 
 /// One step of a [`sweep`]: `lanes` pixels from column `x`.
 #[derive(Clone, Copy)]
@@ -33,31 +37,58 @@ pub(crate) struct Cursor<S> {
 #[inline(always)]
 pub(crate) fn sweep<S: Simd>(simd: S, width: usize, lanes: usize, mut body: impl FnMut(Cursor<S>)) {
     let last = width.saturating_sub(lanes);
-    let mut end = 0;
+    let unrolled_last = last.saturating_sub((UNROLL - 1) * lanes);
+    let mut x = 0;
     loop {
-        body(Cursor { simd, x: end, lanes, width, at_end: true });
-        if end == last {
+        body(Cursor { simd, x, lanes, width, at_end: true });
+        if x == last {
             return;
         }
-        let mut x = lanes;
-        while x < last {
-            body(Cursor { simd, x, lanes, width, at_end: false });
-            x += lanes;
+        x += lanes;
+        while x < unrolled_last {
+            let inner = |step: usize| Cursor { simd, x: x + step * lanes, lanes, width, at_end: false };
+            body(inner(0));
+            if UNROLL == 4 {
+                body(inner(1));
+                body(inner(2));
+                body(inner(3));
+            }
+            x += UNROLL * lanes;
         }
-        end = last;
+        x = x.min(last);
     }
 }
 
 impl<S: Simd> Cursor<S> {
-    /// The first column of this step.
+    /// `mask` as bits, less the lanes that the step before has covered.
     #[inline(always)]
-    pub fn x(self) -> usize {
-        self.x
+    pub fn new_lanes(self, mask: impl SimdMask<S>) -> u64 {
+        let repeated = if self.at_end { self.x.next_multiple_of(self.lanes) - self.x } else { 0 };
+        mask.to_bitmask() >> repeated << repeated
+    }
+
+    /// The columns of the [`new_lanes`](Self::new_lanes) of `mask`, from the left.
+    #[inline(always)]
+    pub fn new_columns(self, mask: impl SimdMask<S>) -> impl Iterator<Item = usize> {
+        // NEON has no instruction that gathers a mask's bits, so ask the cheap question first.
+        let mut bits = if mask.any_true() { self.new_lanes(mask) } else { 0 };
+        std::iter::from_fn(move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(self.x + lane)
+        })
     }
 
     #[inline(always)]
     fn row_is_short(self) -> bool {
         self.at_end && self.width < self.lanes
+    }
+
+    /// The samples to a pixel, when a step has `elements` of them.
+    #[inline(always)]
+    fn samples_in(self, elements: usize) -> usize {
+        debug_assert!(elements.is_multiple_of(self.lanes));
+        elements / self.lanes
     }
 
     /// This step's pixels. Lanes past the end of a short row are zero.
@@ -69,13 +100,14 @@ impl<S: Simd> Cursor<S> {
     /// This step's pixels where they fill `N` vectors, being wide or having several samples each.
     #[inline(always)]
     pub fn load_many<V: SimdBase<S>, const N: usize>(self, row: &[V::Element]) -> [V; N] {
-        let samples = N * V::LEN / self.lanes;
+        let samples = self.samples_in(N * V::LEN);
         let row = &row[..self.width * samples];
         let mut vectors = [V::splat(self.simd, Default::default()); N];
         if self.row_is_short() {
             return padded(row, vectors);
         }
-        let step = &row[self.x * samples..][..N * V::LEN];
+        // SAFETY: the row is not short, so `sweep` keeps `x + lanes` within `width`.
+        let step = unsafe { row.get_unchecked(self.x * samples..(self.x + self.lanes) * samples) };
         for (vector, part) in vectors.iter_mut().zip(step.chunks_exact(V::LEN)) {
             *vector = V::from_slice(self.simd, part);
         }
@@ -87,7 +119,8 @@ impl<S: Simd> Cursor<S> {
     pub fn neighbours<V: SimdBase<S>>(self, line: Line<'_, V::Element>) -> [V; 3] {
         let (simd, x, row) = (self.simd, self.x, &line.pixels[..self.width]);
         if !self.at_end {
-            let window = &row[x - 1..][..V::LEN + 2];
+            // SAFETY: `sweep` keeps an inner step at least a pixel away from both ends of `width`.
+            let window = unsafe { row.get_unchecked(x - 1..x + self.lanes + 1) };
             let centre = V::from_slice(simd, &window[1..=V::LEN]);
             return [V::from_slice(simd, &window[..V::LEN]), centre, V::from_slice(simd, &window[2..])];
         }
@@ -107,12 +140,13 @@ impl<S: Simd> Cursor<S> {
     /// Writes this step's pixels where they fill `N` vectors.
     #[inline(always)]
     pub fn store_many<V: SimdBase<S>, const N: usize>(self, vectors: [V; N], row: &mut [V::Element]) {
-        let samples = N * V::LEN / self.lanes;
+        let samples = self.samples_in(N * V::LEN);
         let row = &mut row[..self.width * samples];
         if self.row_is_short() {
             return store_short(vectors, row);
         }
-        let step = &mut row[self.x * samples..][..N * V::LEN];
+        // SAFETY: as in `load_many`.
+        let step = unsafe { row.get_unchecked_mut(self.x * samples..(self.x + self.lanes) * samples) };
         for (vector, part) in vectors.iter().zip(step.chunks_exact_mut(V::LEN)) {
             vector.store_slice(part);
         }
@@ -134,16 +168,4 @@ fn store_short<S: Simd, V: SimdBase<S>, const N: usize>(vectors: [V; N], row: &m
     for (vector, part) in vectors.iter().zip(row.chunks_mut(V::LEN)) {
         part.copy_from_slice(&vector.as_slice()[..part.len()]);
     }
-}
-
-/// The lanes that are set in `mask`, lowest first.
-#[inline(always)]
-pub(crate) fn set_lanes<S: Simd>(mask: impl SimdMask<S>) -> impl Iterator<Item = usize> {
-    // NEON has no instruction that gathers a mask's bits, so ask the cheap question first.
-    let mut bits = if mask.any_true() { mask.to_bitmask() } else { 0 };
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
-        bits &= bits - 1;
-        Some(lane)
-    })
 }

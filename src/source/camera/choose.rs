@@ -58,7 +58,11 @@ mod tests {
     fn modes(texts: &[&str]) -> Vec<Mode> {
         let parse = |text: &&str| {
             let words: Vec<_> = text.split(' ').collect();
-            Mode { size: words[0].parse().unwrap(), encoding: words[1].parse().unwrap(), rate: words[2].parse().ok() }
+            Mode {
+                size: words[0].parse().unwrap(),
+                encoding: words[1].parse().unwrap(),
+                rate: words[2].parse().ok(),
+            }
         };
         texts.iter().map(parse).collect()
     }
@@ -79,10 +83,15 @@ mod tests {
 
     #[test]
     fn what_was_asked_for_comes_before_what_is_best() {
-        let offered = modes(&["1920x1080 mjpeg 30", "1280x720 yuyv 10", "1280x720 yuyv 7.5", "640x480 yuyv 30"]);
-        let request = Request { size: "1200x700".parse().ok(), fps: "7.5".parse().ok(), ..Request::default() };
+        let offered =
+            modes(&["1920x1080 mjpeg 30", "1280x720 yuyv 10", "1280x720 yuyv 7.5", "640x480 yuyv 30"]);
+        let request =
+            Request { size: "1200x700".parse().ok(), fps: "7.5".parse().ok(), ..Request::default() };
         assert_eq!(ranked(&offered, &request)[0], offered[2]);
-        assert_eq!(ranked(&offered, &Request { format: "yuyv".parse().ok(), ..Request::default() })[0], offered[3]);
+        assert_eq!(
+            ranked(&offered, &Request { format: "yuyv".parse().ok(), ..Request::default() })[0],
+            offered[3]
+        );
     }
 
     #[cfg(feature = "camera")]
@@ -90,7 +99,9 @@ mod tests {
     fn a_refused_mode_gives_way_to_the_next_but_a_busy_camera_does_not() {
         use crate::source::Error;
         let offered = modes(&["1920x1080 yuyv 30", "640x480 yuyv 30"]);
-        let second = |error: fn() -> Error| start_first(&offered, |mode| if mode == offered[0] { Err(error()) } else { Ok(mode) });
+        let second = |error: fn() -> Error| {
+            start_first(&offered, |mode| if mode == offered[0] { Err(error()) } else { Ok(mode) })
+        };
         assert_eq!(second(|| Error::Camera("no bandwidth".into())).unwrap(), offered[1]);
         assert!(matches!(second(|| Error::Busy), Err(Error::Busy)));
     }

@@ -65,19 +65,24 @@ impl Selector {
             Self::Path(path) => {
                 let path = path.canonicalize().map_err(|_| Error::NoCamera)?;
                 position(&|camera| camera.path.as_ref() == Some(&path)).ok_or_else(|| {
-                    Error::invalid("this device does not capture video; `framescope devices` lists those that do")
+                    Error::invalid(
+                        "this device does not capture video; `framescope devices` lists those that do",
+                    )
                 })
             }
-            Self::Known { name, port, others } => position(&|camera| camera.name == *name && camera.port == *port)
-                .or_else(|| position(&|camera| camera.name == *name && !others.contains(&camera.port)))
-                .ok_or(Error::Unplugged),
+            Self::Known { name, port, others } => {
+                position(&|camera| camera.name == *name && camera.port == *port)
+                    .or_else(|| position(&|camera| camera.name == *name && !others.contains(&camera.port)))
+                    .ok_or(Error::Unplugged)
+            }
         }
     }
 
     /// Selects `cameras[index]` by what it is rather than by its number.
     pub fn remembering(cameras: &[Camera], index: usize) -> Self {
         let Camera { name, port, .. } = cameras[index].clone();
-        let others = cameras.iter().map(|camera| camera.port.clone()).filter(|other| *other != port).collect();
+        let others =
+            cameras.iter().map(|camera| camera.port.clone()).filter(|other| *other != port).collect();
         Self::Known { name, port, others }
     }
 }
@@ -169,7 +174,10 @@ mod tests {
     use super::*;
 
     fn webcams(ports: &[&str]) -> Vec<Camera> {
-        ports.iter().map(|&port| Camera { name: "Webcam".into(), port: port.into(), ..Camera::default() }).collect()
+        ports
+            .iter()
+            .map(|&port| Camera { name: "Webcam".into(), port: port.into(), ..Camera::default() })
+            .collect()
     }
 
     #[test]

@@ -26,7 +26,10 @@ enum Parser {
     Raw(FrameLayout),
     Y4m(y4m::Reader),
     /// The first picture is read ahead, for its size.
-    Mjpeg { splitter: mjpeg::Splitter, first: Option<(Vec<u8>, mjpeg::Picture)> },
+    Mjpeg {
+        splitter: mjpeg::Splitter,
+        first: Option<(Vec<u8>, mjpeg::Picture)>,
+    },
 }
 
 /// A stream of frames.
@@ -52,7 +55,11 @@ impl Stream {
     /// Reads the header of a stream that cannot seek.
     pub fn from_pipe(name: &str, input: impl BufRead + 'static, container: Container) -> Result<Self> {
         let mut input = (Box::new(input) as Box<dyn BufRead>).take(u64::MAX);
-        let raw = |layout: FrameLayout, rate| Mode { encoding: Encoding::Raw(layout.format()), size: layout.size(), rate };
+        let raw = |layout: FrameLayout, rate| Mode {
+            encoding: Encoding::Raw(layout.format()),
+            size: layout.size(),
+            rate,
+        };
         let (mode, parser) = match container {
             Container::Raw(layout) => (raw(layout, None), Parser::Raw(layout)),
             Container::Y4m => {
@@ -136,7 +143,9 @@ impl Stream {
                     None => splitter.next_picture(&mut self.input, &mut packet.jpeg)?,
                 };
                 match picture {
-                    Some(picture) if picture.cut => Err(Error::Cut { frames, detail: "it ends inside a JPEG".into() }),
+                    Some(picture) if picture.cut => {
+                        Err(Error::Cut { frames, detail: "it ends inside a JPEG".into() })
+                    }
                     Some(_) => Ok(Outcome::Frame),
                     None => Ok(Outcome::End),
                 }
@@ -169,7 +178,8 @@ impl Source for Stream {
         let whole = matches!(outcome, Ok(Outcome::Frame));
         packet.index = self.position;
         self.position += u64::from(whole);
-        let read_ahead = if let Parser::Mjpeg { splitter, .. } = &self.parser { splitter.read_ahead() } else { 0 };
+        let read_ahead =
+            if let Parser::Mjpeg { splitter, .. } = &self.parser { splitter.read_ahead() } else { 0 };
         let next = self.offset() - read_ahead;
         if let Some(index) = &mut self.index {
             index.frame_count = if whole { index.frame_count.max(self.position) } else { self.position };

@@ -70,7 +70,8 @@ impl Reader {
         let fields = String::from_utf8_lossy(fields);
         let field = |key: &str| fields.split_ascii_whitespace().find_map(|field| field.strip_prefix(key));
         let side = |key: &str| {
-            let digits = field(key).filter(|text| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit()));
+            let digits =
+                field(key).filter(|text| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit()));
             let missing = || Error::Invalid(format!("the Y4M header has no whole number for {key}"));
             digits.map(|digits| digits.parse().unwrap_or(usize::MAX)).ok_or_else(missing)
         };
@@ -81,7 +82,15 @@ impl Reader {
             range: field("XCOLORRANGE=").and_then(|name| name.parse().ok()).unwrap_or(ColorRange::Limited),
         };
         let (layout, rate) = (FrameLayout::new(format, size)?, field("F").and_then(|rate| rate.parse().ok()));
-        Ok(Self { layout, rate, has_frame_parameters: false, color, storage, line: Vec::new(), stored: Vec::new() })
+        Ok(Self {
+            layout,
+            rate,
+            has_frame_parameters: false,
+            color,
+            storage,
+            line: Vec::new(),
+            stored: Vec::new(),
+        })
     }
 
     /// The length of a frame in the stream, with a plain `FRAME` line.
@@ -100,7 +109,12 @@ impl Reader {
     }
 
     /// Reads the frame that follows `frames` whole ones.
-    pub fn read_frame(&mut self, input: &mut impl BufRead, frame: &mut Frame, frames: u64) -> Result<Outcome> {
+    pub fn read_frame(
+        &mut self,
+        input: &mut impl BufRead,
+        frame: &mut Frame,
+        frames: u64,
+    ) -> Result<Outcome> {
         self.line.clear();
         if input.take(LONGEST_LINE).read_until(b'\n', &mut self.line)? == 0 {
             return Ok(Outcome::End);
@@ -117,7 +131,10 @@ impl Reader {
             _ => input.take(needed as u64).read_to_end(&mut self.stored)?,
         };
         if read < needed {
-            return Err(Error::Cut { frames, detail: format!("the next has only {read} of its {needed} bytes") });
+            return Err(Error::Cut {
+                frames,
+                detail: format!("the next has only {read} of its {needed} bytes"),
+            });
         }
         self.convert(pixels);
         Ok(Outcome::Frame)
@@ -155,6 +172,7 @@ fn colorspace(tag: &str) -> Result<(PixelFormat, Storage)> {
         "411" => (tag, Storage::Quartered),
         _ => (tag, Storage::Same),
     });
-    let unknown = || Error::Invalid(format!("the Y4M colour space {} is unknown; use 420", quoted(tag.as_bytes())));
+    let unknown =
+        || Error::Invalid(format!("the Y4M colour space {} is unknown; use 420", quoted(tag.as_bytes())));
     COLORSPACES.iter().find(|entry| entry.0 == name).map(|entry| (entry.1, storage)).ok_or_else(unknown)
 }

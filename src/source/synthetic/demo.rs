@@ -72,7 +72,8 @@ pub(super) fn backdrop(layout: FrameLayout, color: ColorSpace) -> Result<Frame> 
 }
 
 fn sample(photo: &RgbImage, u: f32, v: f32) -> Rgb {
-    imageops::sample_bilinear(photo, u.clamp(0.0, 1.0), v.clamp(0.0, 1.0)).map_or(PAPER, |rgb| rgb.0.map(f32::from))
+    imageops::sample_bilinear(photo, u.clamp(0.0, 1.0), v.clamp(0.0, 1.0))
+        .map_or(PAPER, |rgb| rgb.0.map(f32::from))
 }
 
 /// The pixels within `reach` of `centre` that are in a frame of `size`.
@@ -102,7 +103,10 @@ pub(super) fn draw_balls(seconds: f64, frame: &mut Frame) {
             let (u, v) = ((x - centre[0]) / radius, (y - centre[1]) / radius);
             let from_highlight = (u + 0.35).powi(2) + (v + 0.4).powi(2);
             let lit = mix(color, [255.0; 3], (1.0 - 5.0 * from_highlight).max(0.0));
-            (mix(lit, INK, (0.25 * from_highlight).min(1.0)), (0.5 + (1.0 - u * u - v * v) * radius / 2.0).clamp(0.0, 1.0))
+            (
+                mix(lit, INK, (0.25 * from_highlight).min(1.0)),
+                (0.5 + (1.0 - u * u - v * v) * radius / 2.0).clamp(0.0, 1.0),
+            )
         });
     }
 }

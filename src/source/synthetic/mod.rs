@@ -30,7 +30,9 @@ pub(super) struct Synthetic {
 impl Synthetic {
     pub fn new(scene: Scene, request: &Request, notice: Option<String>) -> Result<Self> {
         if request.format == Some(Encoding::Mjpeg) {
-            return Err(Error::invalid("the demo and the patterns are uncompressed; choose another --format"));
+            return Err(Error::invalid(
+                "the demo and the patterns are uncompressed; choose another --format",
+            ));
         }
         let format = request.raw_format().unwrap_or(PixelFormat::Yuyv);
         let size = request.size.unwrap_or(Size::new(1280, 720));
@@ -38,7 +40,10 @@ impl Synthetic {
         let backdrop = match scene {
             Scene::Demo => {
                 let roomy = |side: usize| (side + side / 8).min(MAX_SIDE);
-                demo::backdrop(FrameLayout::new(format, Size::new(roomy(size.width), roomy(size.height)))?, color)?
+                demo::backdrop(
+                    FrameLayout::new(format, Size::new(roomy(size.width), roomy(size.height)))?,
+                    color,
+                )?
             }
             Scene::Pattern(pattern) => pattern.draw(FrameLayout::new(format, size)?, color),
         };
@@ -54,7 +59,11 @@ impl Synthetic {
         frame.reshape(self.layout, backdrop.color());
         for (index, mut plane) in frame.planes_mut().enumerate() {
             let corner = backdrop.format().plane_size(index, Size::new(x, y));
-            let part = backdrop.plane(index).region(Rect { x: corner.width, y: corner.height, size: plane.size() })?;
+            let part = backdrop.plane(index).region(Rect {
+                x: corner.width,
+                y: corner.height,
+                size: plane.size(),
+            })?;
             plane.rows_mut().zip(part.rows()).for_each(|(to, from)| to.copy_from_slice(from));
         }
         Ok(())

@@ -34,7 +34,8 @@ pub(super) fn blend(frame: &mut Frame, region: Rect, shade: impl Fn(f32, f32) ->
             for (x, group) in groups.skip(samples.x).take(samples.size.width) {
                 let centre = |index: usize, side: usize| (index as f32 + 0.5) * side as f32;
                 let (rgb, opacity) = shade(centre(x, block.width), centre(y, block.height));
-                let (old, new) = (f32::from(group[offset]), f32::from(base) + r * rgb[0] + g * rgb[1] + b * rgb[2]);
+                let (old, new) =
+                    (f32::from(group[offset]), f32::from(base) + r * rgb[0] + g * rgb[1] + b * rgb[2]);
                 group[offset] = (old + (new - old) * opacity + 0.5) as u8;
             }
         }

@@ -48,7 +48,15 @@ pub(super) fn open(selector: &Selector, request: &Request) -> Result<NokhwaCamer
         }
     })?;
     let (info, controls) = opened.recv().map_err(|_| Error::Camera("nokhwa crashed".into()))??;
-    Ok(NokhwaCamera { info, controls, frames, settings, closed: opened, delivered: 0, last_heard: Instant::now() })
+    Ok(NokhwaCamera {
+        info,
+        controls,
+        frames,
+        settings,
+        closed: opened,
+        delivered: 0,
+        last_heard: Instant::now(),
+    })
 }
 
 fn start(selector: &Selector, request: &Request) -> Result<(nokhwa::Camera, SourceInfo)> {
@@ -63,7 +71,11 @@ fn start(selector: &Selector, request: &Request) -> Result<(nokhwa::Camera, Sour
     let usable = |mode: &Mode| quirks::camera_format(*mode).is_some();
     cameras[position].modes.retain(usable);
     if let Some(problem) = &cameras[position].problem {
-        return Err(if *problem == Error::Denied.to_string() { Error::Denied } else { Error::invalid(problem) });
+        return Err(if *problem == Error::Denied.to_string() {
+            Error::Denied
+        } else {
+            Error::invalid(problem)
+        });
     }
     choose::start_first(&choose::ranked(&cameras[position].modes, request), |mode| {
         // nokhwa's own choice of mode ignores either the rate or the format.
@@ -84,7 +96,10 @@ fn connect(index: &CameraIndex, wanted: RequestedFormatType) -> Result<nokhwa::C
 #[cfg(target_os = "linux")]
 fn find_cameras() -> Vec<(CameraIndex, Camera)> {
     let number = |camera: &Camera| camera.path.as_ref()?.to_str()?.strip_prefix("/dev/video")?.parse().ok();
-    super::list().into_iter().filter_map(|camera| Some((CameraIndex::Index(number(&camera)?), camera))).collect()
+    super::list()
+        .into_iter()
+        .filter_map(|camera| Some((CameraIndex::Index(number(&camera)?), camera)))
+        .collect()
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -94,7 +109,10 @@ fn find_cameras() -> Vec<(CameraIndex, Camera)> {
             Ok(modes) => (modes, None),
             Err(error) => (Vec::new(), Some(error.to_string())),
         };
-        (found.index().clone(), Camera { name: found.human_name(), path: None, port: found.misc(), modes, problem })
+        (
+            found.index().clone(),
+            Camera { name: found.human_name(), path: None, port: found.misc(), modes, problem },
+        )
     };
     nokhwa::query(nokhwa::utils::ApiBackend::Auto).unwrap_or_default().into_iter().map(describe).collect()
 }
@@ -110,7 +128,8 @@ pub(super) fn list() -> Vec<Camera> {
 fn modes(index: &CameraIndex) -> Result<Vec<Mode>> {
     let device = nokhwa_bindings_macos::AVCaptureDevice::new(index).map_err(classify)?;
     let formats = device.supported_formats_raw().map_err(classify)?.into_iter().map(|format| {
-        let size = crate::image::Size::new(format.resolution.width as usize, format.resolution.height as usize);
+        let size =
+            crate::image::Size::new(format.resolution.width as usize, format.resolution.height as usize);
         (size, format.fps_list)
     });
     Ok(quirks::macos_modes(&formats.collect::<Vec<_>>()))
@@ -124,13 +143,16 @@ fn modes(index: &CameraIndex) -> Result<Vec<Mode>> {
 
 fn controls(camera: &nokhwa::Camera) -> Vec<Control> {
     // On Linux nokhwa panics on a type of control that it does not know.
-    let found = if cfg!(target_os = "linux") { Vec::new() } else { camera.camera_controls().unwrap_or_default() };
+    let found =
+        if cfg!(target_os = "linux") { Vec::new() } else { camera.camera_controls().unwrap_or_default() };
     let describe = |control: nokhwa::utils::CameraControl| {
         let (kind, value, default) = match *control.description() {
             ControlValueDescription::IntegerRange { min, max, value, step, default } if min < max => {
                 (ControlKind::Range { min, max, step: step.max(1) }, value, default)
             }
-            ControlValueDescription::Boolean { value, default } => (ControlKind::Toggle, value.into(), default.into()),
+            ControlValueDescription::Boolean { value, default } => {
+                (ControlKind::Toggle, value.into(), default.into())
+            }
             _ => return None,
         };
         let id = all_known_camera_controls().iter().position(|known| *known == control.control())? as u32;
@@ -147,7 +169,9 @@ impl Source for NokhwaCamera {
     fn read(&mut self, packet: &mut Packet) -> Result<Outcome> {
         let (frame, captured) = match self.frames.recv_timeout(PATIENCE) {
             Ok(frame) => frame?,
-            Err(RecvTimeoutError::Timeout) if self.last_heard.elapsed() < LONGEST_SILENCE => return Ok(Outcome::Idle),
+            Err(RecvTimeoutError::Timeout) if self.last_heard.elapsed() < LONGEST_SILENCE => {
+                return Ok(Outcome::Idle);
+            }
             Err(_) => return Err(Error::Camera("it stopped sending frames".into())),
         };
         self.last_heard = captured;

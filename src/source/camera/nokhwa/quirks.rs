@@ -65,7 +65,8 @@ pub(super) fn copy_frame(bytes: &[u8], mode: Mode, packet: &mut Packet) -> bool 
     };
     let rows: usize = (0..format.plane_count()).map(|plane| format.plane_size(plane, mode.size).height).sum();
     let tight = FrameLayout::new(format, mode.size).ok().filter(|layout| {
-        let page_rounded = cfg!(target_os = "linux") && bytes.len() == layout.byte_count().next_multiple_of(4096);
+        let page_rounded =
+            cfg!(target_os = "linux") && bytes.len() == layout.byte_count().next_multiple_of(4096);
         page_rounded || bytes.len() == layout.byte_count()
     });
     let padded = || {

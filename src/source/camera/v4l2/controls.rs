@@ -68,6 +68,9 @@ mod tests {
         };
         let read = |type_| describe(&query(type_), || Some(5), |_| None).map(|control| control.kind);
         assert_eq!(read(0x7777), None);
-        assert_eq!(read(v4l2_ctrl_type_V4L2_CTRL_TYPE_INTEGER), Some(ControlKind::Range { min: 0, max: 9, step: 1 }));
+        assert_eq!(
+            read(v4l2_ctrl_type_V4L2_CTRL_TYPE_INTEGER),
+            Some(ControlKind::Range { min: 0, max: 9, step: 1 })
+        );
     }
 }

@@ -127,8 +127,16 @@ impl Device {
             if entry.type_ != v4l2_frmsizetypes_V4L2_FRMSIZE_TYPE_DISCRETE {
                 return range;
             }
-            let (min_width, max_width, min_height, max_height) = (one.width, one.width, one.height, one.height);
-            v4l2_frmsize_stepwise { min_width, max_width, step_width: 1, min_height, max_height, step_height: 1 }
+            let (min_width, max_width, min_height, max_height) =
+                (one.width, one.width, one.height, one.height);
+            v4l2_frmsize_stepwise {
+                min_width,
+                max_width,
+                step_width: 1,
+                min_height,
+                max_height,
+                step_height: 1,
+            }
         };
         self.enumerate(VIDIOC_ENUM_FRAMESIZES, entry).map(range).collect()
     }
@@ -168,7 +176,8 @@ impl Device {
     }
 
     fn exchange_format(&self, request: _IOC_TYPE, format: v4l2_format) -> Result<Format> {
-        let answer = self.call(request, v4l2_format { type_: self.buffer_type(), ..format }).map_err(fault)?;
+        let answer =
+            self.call(request, v4l2_format { type_: self.buffer_type(), ..format }).map_err(fault)?;
         // SAFETY: as in `sizes`.
         let (single, multi) = unsafe { (answer.fmt.pix, answer.fmt.pix_mp) };
         // SAFETY: as in `sizes`.
@@ -200,7 +209,11 @@ impl Device {
 
     pub fn controls(&self) -> impl Iterator<Item = v4l2_queryctrl> {
         let after = move |id: u32| {
-            self.call(VIDIOC_QUERYCTRL, v4l2_queryctrl { id: id | V4L2_CTRL_FLAG_NEXT_CTRL, ..Plain::zeroed() }).ok()
+            self.call(
+                VIDIOC_QUERYCTRL,
+                v4l2_queryctrl { id: id | V4L2_CTRL_FLAG_NEXT_CTRL, ..Plain::zeroed() },
+            )
+            .ok()
         };
         std::iter::successors(after(0), move |control| after(control.id)).take(MOST_ENTRIES as usize)
     }
@@ -234,7 +247,8 @@ impl Device {
             planes[0].m.mem_offset = unsafe { buffer.m.offset };
         }
         let v4l2_buffer { index, flags, sequence, timestamp, .. } = buffer;
-        let timestamp = Duration::from_secs(timestamp.tv_sec as u64) + Duration::from_micros(timestamp.tv_usec as u64);
+        let timestamp =
+            Duration::from_secs(timestamp.tv_sec as u64) + Duration::from_micros(timestamp.tv_usec as u64);
         Ok(Buffer { index, flags, sequence, timestamp, planes })
     }
 
@@ -251,7 +265,9 @@ impl Device {
             let mut mappings = Vec::new();
             for index in 0..self.call(VIDIOC_REQBUFS, wanted)?.count {
                 let planes = self.call_on_buffer(VIDIOC_QUERYBUF, index)?.planes;
-                mappings.push(planes.iter().filter(|plane| plane.length > 0).map(map).collect::<io::Result<_>>()?);
+                mappings.push(
+                    planes.iter().filter(|plane| plane.length > 0).map(map).collect::<io::Result<_>>()?,
+                );
                 self.call_on_buffer(VIDIOC_QBUF, index)?;
             }
             self.call(VIDIOC_STREAMON, type_).map(|_| mappings)
@@ -290,7 +306,9 @@ impl Queue {
         match rustix::event::poll(&mut watched, patience.try_into().ok().as_ref()) {
             Err(error) if error != Errno::INTR => Err(fault(error)),
             _ if watched[0].revents().contains(PollFlags::HUP) => Err(Error::Unplugged),
-            _ if watched[0].revents().contains(PollFlags::ERR) => Err(Error::Camera("its stream broke".into())),
+            _ if watched[0].revents().contains(PollFlags::ERR) => {
+                Err(Error::Camera("its stream broke".into()))
+            }
             _ => Ok(()),
         }
     }
@@ -313,6 +331,12 @@ impl Queue {
             let bytes = unsafe { std::slice::from_raw_parts(mapping.as_ptr(), mapping.len()) };
             bytes.get(plane.data_offset as usize..plane.bytesused as usize).unwrap_or_default()
         };
-        self.mappings.get(buffer.index as usize).into_iter().flatten().zip(&buffer.planes).map(filled).collect()
+        self.mappings
+            .get(buffer.index as usize)
+            .into_iter()
+            .flatten()
+            .zip(&buffer.planes)
+            .map(filled)
+            .collect()
     }
 }

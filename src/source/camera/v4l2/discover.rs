@@ -35,7 +35,12 @@ fn describe(path: PathBuf) -> Option<Camera> {
         Err(error @ (Error::Denied | Error::Busy)) => {
             let entry = Path::new("/sys/class/video4linux").join(path.file_name()?);
             let name = fs::read_to_string(entry.join("name")).unwrap_or_default().trim().into();
-            return Some(Camera { name, path: Some(path), problem: Some(error.to_string()), ..Camera::default() });
+            return Some(Camera {
+                name,
+                path: Some(path),
+                problem: Some(error.to_string()),
+                ..Camera::default()
+            });
         }
         Err(_) => return None,
     };
@@ -83,7 +88,8 @@ fn modes(device: &Device) -> Vec<Mode> {
             sizes.extend(device.format().map(|format| format.size));
         }
         for size in sizes {
-            let mut rates: Vec<_> = device.rates(fourcc, size).into_iter().flat_map(sample_rates).map(Some).collect();
+            let mut rates: Vec<_> =
+                device.rates(fourcc, size).into_iter().flat_map(sample_rates).map(Some).collect();
             rates.resize(rates.len().max(1), None);
             modes.extend(rates.into_iter().map(|rate| Mode { encoding, size, rate }));
         }
@@ -128,7 +134,17 @@ mod tests {
     #[test]
     fn a_range_of_sizes_is_sampled_on_its_steps() {
         let (min_width, max_width, min_height, max_height) = (32, 2000, 32, 1100);
-        let range = v4l2_frmsize_stepwise { min_width, max_width, step_width: 32, min_height, max_height, step_height: 0 };
-        assert_eq!(crate::text::list(sample_sizes(range)), "320x240, 640x480, 1280x720, 1920x1080, 1984x1100");
+        let range = v4l2_frmsize_stepwise {
+            min_width,
+            max_width,
+            step_width: 32,
+            min_height,
+            max_height,
+            step_height: 0,
+        };
+        assert_eq!(
+            crate::text::list(sample_sizes(range)),
+            "320x240, 640x480, 1280x720, 1920x1080, 1984x1100"
+        );
     }
 }

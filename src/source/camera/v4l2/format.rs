@@ -35,7 +35,8 @@ pub(super) struct Granted {
 
 impl Granted {
     pub fn from(format: Format) -> Result<Self> {
-        let unknown = || Error::Camera(format!("it answered with {}", format.fourcc.to_le_bytes().escape_ascii()));
+        let unknown =
+            || Error::Camera(format!("it answered with {}", format.fourcc.to_le_bytes().escape_ascii()));
         let encoding = encoding_of(format.fourcc).ok_or_else(unknown)?;
         FrameLayout::new(PixelFormat::Gray, format.size)?;
         let is_rgb = matches!(encoding, Encoding::Raw(format) if format.is_rgb());
@@ -52,7 +53,8 @@ impl Granted {
         let frame = match (planes, &self.strides[..]) {
             (&[bytes], &[stride]) => {
                 let stride = stride.max(format.plane_size(0, self.size).width);
-                FrameLayout::with_stride(format, self.size, stride).and_then(|layout| FrameView::new(bytes, layout))
+                FrameLayout::with_stride(format, self.size, stride)
+                    .and_then(|layout| FrameView::new(bytes, layout))
             }
             (_, strides) => {
                 let planes: Vec<_> = planes.iter().copied().zip(strides.iter().copied()).collect();
@@ -66,7 +68,8 @@ impl Granted {
 /// Where the driver leaves the matrix or the range at "default", its colorspace implies them.
 fn color_of(format: &Format) -> ColorSpace {
     let is_709 = if format.ycbcr_encoding == v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_DEFAULT {
-        [v4l2_colorspace_V4L2_COLORSPACE_REC709, v4l2_colorspace_V4L2_COLORSPACE_DCI_P3].contains(&format.colorspace)
+        [v4l2_colorspace_V4L2_COLORSPACE_REC709, v4l2_colorspace_V4L2_COLORSPACE_DCI_P3]
+            .contains(&format.colorspace)
     } else {
         [v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_709, v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_XV709]
             .contains(&format.ycbcr_encoding)

@@ -38,12 +38,16 @@ pub(super) fn open(selector: &Selector, request: &Request) -> Result<V4l2Camera>
     let mut modes = choose::ranked(&camera.modes, request);
     // The list only samples a range of sizes or rates, so first offer the driver the very request.
     if let Some(&best) = modes.first() {
-        modes.insert(0, Mode { size: request.size.unwrap_or(best.size), rate: request.fps.or(best.rate), ..best });
+        modes.insert(
+            0,
+            Mode { size: request.size.unwrap_or(best.size), rate: request.fps.or(best.rate), ..best },
+        );
     }
     choose::start_first(&modes, |mode| {
         let device = Device::open(path)?;
         let fourcc = offered.iter().find(|offer| offer.1 == mode.encoding).map_or(0, |offer| offer.0);
-        let format = format::Granted::from(device.set_format(fourcc, mode.size, request.stride.unwrap_or(0))?)?;
+        let format =
+            format::Granted::from(device.set_format(fourcc, mode.size, request.stride.unwrap_or(0))?)?;
         let granted = Mode { encoding: format.encoding, size: format.size, rate: device.set_rate(mode.rate) };
         let info = super::describe(&cameras, index, granted, request);
         Ok(V4l2Camera { queue: device.start()?, format, info, delivered: 0, last_sequence: None, missed: 0 })
@@ -75,7 +79,8 @@ impl Source for V4l2Camera {
     fn read(&mut self, packet: &mut Packet) -> Result<Outcome> {
         self.queue.wait(PATIENCE)?;
         let Some(buffer) = self.newest_buffer()? else { return Ok(Outcome::Idle) };
-        let whole = buffer.flags & V4L2_BUF_FLAG_ERROR == 0 && self.format.copy(&self.queue.planes(&buffer), packet);
+        let whole =
+            buffer.flags & V4L2_BUF_FLAG_ERROR == 0 && self.format.copy(&self.queue.planes(&buffer), packet);
         packet.captured = capture_time(&buffer);
         self.queue.give_back(buffer)?;
         if !whole {

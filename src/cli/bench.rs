@@ -1,0 +1,114 @@
+//! `framescope bench`: the kernels on frames held in memory.
+
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use clap::ArgMatches;
+use serde_json::json;
+
+use super::{Input, analyze::each_picture, print};
+use crate::{
+    kernels::Cpu,
+    pipeline::{Comparison, Kernel, Picture, Spread, Trial},
+};
+
+const MOST_FRAMES: u64 = 16;
+const LEAST_RUNS: usize = 20;
+const LEAST_TIME: Duration = Duration::from_millis(500);
+
+#[derive(clap::Args)]
+pub(super) struct Arguments {
+    /// Run only this stage, with no scalar run; may be repeated
+    #[arg(long, value_name = "NAME")]
+    stage: Vec<Kernel>,
+    /// Run each stage exactly this many times, instead of for half a second
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
+    iterations: Option<u32>,
+    /// Print one JSON object instead of a table
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
+    let params = arguments.input.params(matches)?;
+    let mut pictures = Vec::new();
+    let most = arguments.input.frames.unwrap_or(MOST_FRAMES).min(MOST_FRAMES);
+    each_picture(&arguments.input, Some(most), |picture, _| {
+        pictures.push(picture);
+        Ok(())
+    })?;
+    ensure!(!pictures.is_empty(), "the source gave no frame");
+
+    let mut kernels = arguments.stage.clone();
+    if kernels.is_empty() {
+        let used = Kernel::used_by(&params);
+        let is_timed =
+            |kernel: &&Kernel| used.contains(kernel) || [Kernel::Edges, Kernel::Corners].contains(kernel);
+        kernels.extend(Kernel::all().iter().filter(is_timed));
+    }
+    let mut trial = Trial::new(pictures.iter().map(Picture::frame), &params, &kernels)?;
+    let (frame, cpu) = (pictures[0].frame(), params.configure(Cpu::new())?);
+    let (size, region) = (frame.size(), params.region(frame)?.size);
+    let (cpu_name, simd, threads) = (cpu_name(), cpu.simd(), cpu.threads_for(region));
+    let mut report = json!({
+        "cpu": cpu_name, "simd": simd, "threads": threads, "debug_build": cfg!(debug_assertions),
+        "format": frame.format(), "width": size.width, "height": size.height, "frames": pictures.len(),
+    });
+    let say = |line: String| if arguments.json { Ok(()) } else { print(line.trim_end()) };
+    say(format!(
+        "{} frames of {size} {} on {cpu_name}, {simd}, threads: {threads}\n",
+        pictures.len(),
+        frame.format()
+    ))?;
+    let scalar_heading = if arguments.stage.is_empty() { SCALAR_HEADING } else { "" };
+    say(format!("{:<20}{:>11}{:>11}{:>10}{scalar_heading}", "stage", "median µs", "p95 µs", "Mpixel/s"))?;
+
+    let mut all_equal = true;
+    for kernel in kernels {
+        let times = trial.time(kernel, |runs, elapsed| match arguments.iterations {
+            Some(iterations) => runs >= iterations as usize,
+            None => elapsed >= LEAST_TIME && (runs >= LEAST_RUNS || elapsed >= 4 * LEAST_TIME),
+        })?;
+        if kernel == Kernel::Pipeline {
+            let last = &pictures[(times.len() - 1) % pictures.len()];
+            report["result"] =
+                serde_json::from_str(&serde_json::to_string(&trial.output().report(last.index()))?)?;
+        }
+        let spread = Spread::of(times.iter().copied()).unwrap_or_default();
+        let [median, p95, worst] =
+            [spread.median_ms, spread.p95_ms, spread.worst_ms].map(|ms| (ms * 1e6).round() / 1e3);
+        let entry = &mut report["stages"][kernel.to_string()];
+        *entry = json!({ "iterations": times.len(), "median_us": median, "p95_us": p95, "worst_us": worst });
+        let mut line =
+            format!("{kernel:<20}{median:>11.1}{p95:>11.1}{:>10.0}", region.area() as f64 / median);
+        if arguments.stage.is_empty() {
+            let scalar = trial.compare(kernel, &times)?;
+            (entry["scalar_us"], entry["speedup"]) = (scalar.scalar_us.into(), scalar.speedup.into());
+            entry["equal"] = scalar.equal.into();
+            all_equal &= scalar.equal;
+            line += &scalar_columns(&scalar);
+        }
+        say(line)?;
+    }
+    if arguments.json {
+        print(report)?;
+    }
+    ensure!(all_equal, "a kernel's output differs from its reference; please report this");
+    Ok(())
+}
+
+pub(super) const SCALAR_HEADING: &str = "   scalar µs  speed-up  outputs";
+
+pub(super) fn scalar_columns(comparison: &Comparison) -> String {
+    let Comparison { scalar_us, speedup, equal, .. } = comparison;
+    format!("{scalar_us:>12.1}{speedup:>9.1}x  {}", if *equal { "equal" } else { "DIFFERENT" })
+}
+
+pub(super) fn cpu_name() -> String {
+    let mut system = sysinfo::System::new();
+    system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
+    let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
+    brand.unwrap_or(std::env::consts::ARCH).into()
+}

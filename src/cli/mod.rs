@@ -1,0 +1,169 @@
+//! The command line: its arguments, and the exit status.
+
+mod analyze;
+mod bench;
+mod devices;
+mod outputs;
+mod profile;
+mod window;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+    process::ExitCode,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use anyhow::Result;
+use clap::{
+    ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand,
+    builder::{OsStringValueParser, TypedValueParser},
+    parser::ValueSource,
+};
+
+use crate::{
+    pipeline::{Params, preset},
+    source::{Request, Spec},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  framescope                                    the first camera, or else the demo
+  framescope demo --detector edges --low 40     tune Canny by eye
+  framescope clip.mp4 --preset tuned.toml       a file, with saved parameters
+  framescope analyze clip.y4m > figures.jsonl   one JSON line a frame
+  framescope profile camera --size 1920x1080    what limits the frame rate?
+  framescope bench --size 1920x1080             SIMD beside scalar, kernel by kernel
+  rpicam-vid -t 0 -n --codec yuv420 -o - | framescope - --format i420 --size 640x480";
+
+/// A live camera workbench: see what image kernels find, and what they cost
+#[derive(Parser)]
+#[command(version, args_conflicts_with_subcommands = true, args_override_self = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    window: window::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// List cameras and their modes
+    Devices(devices::Arguments),
+    /// Print one JSON line of figures for each frame
+    #[command(mut_arg("source", |source| source.required(true)))]
+    Analyze(analyze::Arguments),
+    /// Run live without a window, then say what limits the frame rate
+    Profile(profile::Arguments),
+    /// Time the kernels on frames held in memory, SIMD beside scalar
+    Bench(bench::Arguments),
+    /// Print a script that completes framescope's arguments in a shell
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+}
+
+/// The source, and what to compute from it.
+#[derive(Args)]
+struct Input {
+    /// camera, camera:N, a device path, demo, pattern:NAME, a file, or - for standard input
+    ///
+    /// The patterns are bars, ramp, checkerboard, zone-plate, noise and flat.
+    #[arg(value_parser = OsStringValueParser::new().try_map(Spec::parse), value_hint = clap::ValueHint::FilePath)]
+    source: Option<Spec>,
+    /// Stop after this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    frames: Option<u64>,
+    /// Read parameters from a TOML file; flags override it
+    #[arg(long, value_name = "FILE")]
+    preset: Option<PathBuf>,
+    #[command(flatten)]
+    request: Request,
+    #[command(flatten)]
+    params: Params,
+}
+
+impl Input {
+    /// The flags that were given, over the preset if there is one and otherwise over `base`.
+    fn params_over(&self, base: &Params, matches: &ArgMatches) -> Result<Params> {
+        let preset = self.preset.as_deref().map(preset::load).transpose()?;
+        let given =
+            |key: &str| matches.value_source(&key.replace('-', "_")) == Some(ValueSource::CommandLine);
+        if preset.is_none() {
+            self.params.check().map_err(Usage)?;
+        }
+        let params = preset::overridden(preset.as_ref().unwrap_or(base), &self.params, given);
+        params.check().and(self.request.check()).map_err(Usage)?;
+        Ok(params)
+    }
+
+    fn params(&self, matches: &ArgMatches) -> Result<Params> {
+        self.params_over(&Params::default(), matches)
+    }
+}
+
+/// A command line that parses, but cannot be right.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}; see --help")]
+struct Usage(crate::Error);
+
+/// Standard output was closed by its reader, which is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("the output was closed")]
+struct OutputClosed;
+
+/// Writes `text` and a line end to standard output at once, so that a reader sees each line as it is made.
+fn print(text: impl std::fmt::Display) -> Result<()> {
+    io::stdout().write_all(format!("{text}\n").as_bytes()).map_err(|error| match error.kind() {
+        io::ErrorKind::BrokenPipe => OutputClosed.into(),
+        _ => anyhow::Error::new(error).context("cannot write the output"),
+    })
+}
+
+/// Tells the user something on standard error, if that is still open.
+fn remark(text: impl std::fmt::Display) {
+    writeln!(io::stderr(), "framescope: {text}").ok();
+}
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes Ctrl-C ask for an orderly stop, and call `then`. A second one ends the program.
+fn stop_on_interrupt(then: impl Fn() + Send + 'static) -> Result<()> {
+    Ok(ctrlc::set_handler(move || {
+        if INTERRUPTED.swap(true, Ordering::Relaxed) {
+            std::process::exit(130);
+        }
+        then();
+    })?)
+}
+
+fn interrupted() -> bool {
+    INTERRUPTED.load(Ordering::Relaxed)
+}
+
+/// Runs the program with this process's arguments.
+pub fn main() -> ExitCode {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
+    let result = match cli.command {
+        None => window::run(cli.window, matches),
+        Some(Command::Devices(arguments)) => devices::run(&arguments),
+        Some(Command::Analyze(arguments)) => analyze::run(&arguments, matches),
+        Some(Command::Profile(arguments)) => profile::run(&arguments, matches),
+        Some(Command::Bench(arguments)) => bench::run(&arguments, matches),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "framescope", &mut script);
+            print(String::from_utf8_lossy(&script))
+        }
+    };
+    match result {
+        Err(error) if !error.is::<OutputClosed>() => {
+            remark(format_args!("{error:#}"));
+            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

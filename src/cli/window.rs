@@ -1,0 +1,97 @@
+//! `framescope` with no subcommand: the window or, where there can be none, a profile.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use clap::ArgMatches;
+
+use super::{profile, remark};
+use crate::text::choice;
+
+choice! {
+    /// The graphics interface that the window is drawn with.
+    enum Renderer {
+        Vulkan,
+        Gl,
+        Metal,
+        Dx12,
+    }
+}
+
+#[derive(clap::Args)]
+#[group(id = "window")]
+pub(super) struct Arguments {
+    /// Save the window as a PNG when it stops
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+    /// The window's size in points
+    #[arg(long, value_name = "WxH")]
+    window_size: Option<crate::image::Size>,
+    /// Start with the default parameters and layout, and do not remember this run's
+    #[arg(long)]
+    fresh: bool,
+    /// The graphics interface; the best that works unless given
+    #[arg(long)]
+    renderer: Option<Renderer>,
+    /// Hold the window to a Raspberry Pi's GPU limits
+    #[arg(long, hide = true)]
+    pi_limits: bool,
+    #[command(flatten)]
+    live: profile::Arguments,
+}
+
+pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    let has_display =
+        cfg!(any(windows, target_os = "macos")) || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    #[cfg(feature = "window")]
+    if has_display {
+        return show(arguments, matches);
+    }
+    let reason = if has_display { "this build has no window" } else { "there is no display" };
+    ensure!(arguments.screenshot.is_none(), "{reason}, so no screenshot can be taken");
+    remark(format_args!("{reason}, so this is `framescope profile` instead"));
+    profile::run(&arguments.live, matches)
+}
+
+#[cfg(feature = "window")]
+fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
+    use eframe::wgpu::Backends;
+
+    use crate::ui::{self, Graphics, Launch, Settings};
+
+    let profile::Arguments { input, outputs, seconds } = &arguments.live;
+    // A run that stops by itself is a script's, and must not depend on the last one.
+    let scripted = input.frames.is_some() || seconds.is_some();
+    let state_file = Settings::usual_file().filter(|_| !arguments.fresh && !scripted);
+    let mut settings = state_file.as_deref().map(Settings::load).unwrap_or_default();
+    settings.params = input.params_over(&settings.params, matches)?;
+    if let Some(size) = arguments.window_size {
+        settings.window_size = [size.width as f32, size.height as f32];
+    }
+    let (trace, recorder) = outputs.start()?;
+    let launch = Launch {
+        spec: input.source.clone().unwrap_or_default(),
+        request: input.request,
+        settings,
+        state_file,
+        frames: input.frames,
+        duration: *seconds,
+        screenshot: arguments.screenshot,
+        trace: trace.clone(),
+        recorder,
+        ..Launch::default()
+    };
+    let backends = arguments.renderer.map(|renderer| match renderer {
+        Renderer::Vulkan => Backends::VULKAN,
+        Renderer::Gl => Backends::GL,
+        Renderer::Metal => Backends::METAL,
+        Renderer::Dx12 => Backends::DX12,
+    });
+    let quit = launch.quit.clone();
+    super::stop_on_interrupt(move || quit.request())?;
+    let ending = ui::run(launch, Graphics { backends, pi_limits: arguments.pi_limits });
+    let finished = outputs.finish(trace, ending.recorder);
+    ending.failure.map_or(finished, |failure| Err(anyhow::Error::msg(failure)))?;
+    if outputs.json { super::print(serde_json::to_string(&ending.profile)?) } else { Ok(()) }
+}

@@ -1,0 +1,33 @@
+//! A channel of one slot in which the newest message wins.
+
+use crossbeam_channel::{Receiver, Sender, TrySendError, bounded, select};
+
+/// The sending end. It never waits.
+pub(super) struct Mailbox<T> {
+    sender: Sender<T>,
+    evictor: Receiver<T>,
+}
+
+impl<T> Mailbox<T> {
+    pub fn new() -> (Self, Receiver<T>) {
+        let (sender, receiver) = bounded(1);
+        (Self { sender, evictor: receiver.clone() }, receiver)
+    }
+
+    /// Returns the message that `message` replaced, if the last one was not taken in time.
+    pub fn post(&self, mut message: T) -> Option<T> {
+        let mut replaced = None;
+        while let Err(TrySendError::Full(refused)) = self.sender.try_send(message) {
+            (replaced, message) = (self.evictor.try_recv().ok(), refused);
+        }
+        replaced
+    }
+
+    /// Waits for the slot instead, for as long as `owner` is connected. Returns whether it was sent.
+    pub fn queue(&self, message: T, owner: &Receiver<()>) -> bool {
+        select! {
+            send(self.sender, message) -> sent => sent.is_ok(),
+            recv(owner) -> _ => false,
+        }
+    }
+}

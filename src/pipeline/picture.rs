@@ -1,0 +1,44 @@
+//! A captured frame as pixels, decoded if it came compressed.
+
+use std::{sync::Arc, time::Instant};
+
+use super::{Pool, Pooled};
+use crate::{
+    image::{Frame, FrameView},
+    source::{self, Packet, decode_jpeg},
+};
+
+/// A frame that is ready to analyse and to show.
+pub struct Picture {
+    packet: Arc<Pooled<Packet>>,
+    decoded: Option<Pooled<Frame>>,
+}
+
+impl Picture {
+    /// Takes `packet` as it is, or decodes its JPEG into a frame from `frames`.
+    pub fn new(packet: Arc<Pooled<Packet>>, frames: &Pool<Frame>) -> source::Result<Self> {
+        let mut decoded = (!packet.jpeg.is_empty()).then(|| frames.take());
+        decoded.as_mut().map(|frame| decode_jpeg(&packet.jpeg, frame)).transpose()?;
+        Ok(Self { packet, decoded })
+    }
+
+    /// The pixels.
+    pub fn frame(&self) -> FrameView<'_> {
+        self.decoded.as_deref().unwrap_or(&self.packet.frame).view()
+    }
+
+    /// The frame's place in its source.
+    pub fn index(&self) -> u64 {
+        self.packet.index
+    }
+
+    /// When the driver says that it was captured, or else when it was read.
+    pub fn captured(&self) -> Option<Instant> {
+        self.packet.captured
+    }
+
+    /// Whether it had to be decoded.
+    pub fn was_compressed(&self) -> bool {
+        self.decoded.is_some()
+    }
+}

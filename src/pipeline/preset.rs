@@ -1,0 +1,103 @@
+//! Presets: flat TOML whose keys are the names of the flags.
+
+use std::{
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use super::{MinMaxDevice, Params};
+
+const LONGEST_PRESET: u64 = 1 << 20;
+
+/// Why a preset cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum PresetError {
+    /// The file cannot be read as UTF-8 text.
+    #[error("cannot read the preset {}: {cause}", path.display())]
+    Unreadable {
+        /// The file.
+        path: PathBuf,
+        /// What went wrong.
+        cause: io::Error,
+    },
+    /// A line has an unknown key or a bad value.
+    #[error("{}, line {line}, `{text}`: {cause}", path.display())]
+    Invalid {
+        /// The file.
+        path: PathBuf,
+        /// The line's number, from 1.
+        line: usize,
+        /// The line itself.
+        text: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+}
+
+/// Reads a preset. Keys that it lacks have their defaults.
+pub fn load(path: &Path) -> Result<Params, PresetError> {
+    let unreadable = |cause| PresetError::Unreadable { path: path.into(), cause };
+    let text = File::open(path)
+        .and_then(|file| io::read_to_string(file.take(LONGEST_PRESET)))
+        .map_err(unreadable)?;
+    if text.len() as u64 == LONGEST_PRESET {
+        return Err(unreadable(io::Error::other("it is over 1 MiB, so it cannot be one")));
+    }
+    let invalid = |offset: usize, cause: String| {
+        let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+        let text = text.lines().nth(line).unwrap_or_default().trim().chars().take(80).collect();
+        PresetError::Invalid { path: path.into(), line: line + 1, text, cause }
+    };
+    let params: Params = toml::from_str(&text)
+        .map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message().into()))?;
+    params
+        .check()
+        .map_err(|error| invalid(offset_of_culprit(&text, &error).unwrap_or(0), error.to_string()))?;
+    Ok(params)
+}
+
+/// Where the last key that `error` names stands in `text`.
+fn offset_of_culprit(text: &str, error: &crate::Error) -> Option<usize> {
+    let crate::Error::Parameter { name, .. } = error else { return None };
+    let table = toml::de::DeTable::parse(text).ok()?;
+    let named = table.get_ref().keys().filter(|key| name.contains(&key.get_ref().replace('_', "-")));
+    named.map(|key| key.span().start).max()
+}
+
+/// `params` as a preset. How they are computed is left out, so that it opens on any machine.
+pub fn to_text(params: &Params) -> String {
+    let mut table = keys(&Params { threads: None, simd: None, minmax: MinMaxDevice::Cpu, ..params.clone() });
+    table.remove("minmax");
+    table.to_string()
+}
+
+/// `base`, but with the values in `flags` of the keys that `given` accepts.
+pub fn overridden(base: &Params, flags: &Params, given: impl Fn(&str) -> bool) -> Params {
+    let mut table = keys(base);
+    table.extend(keys(flags).into_iter().filter(|(key, _)| given(key)));
+    table.try_into().expect("every value came from valid parameters")
+}
+
+/// The command-line arguments that give `params`: those that differ from the defaults.
+pub fn to_flags(params: &Params) -> Vec<String> {
+    let defaults = keys(&Params::default());
+    let changed = keys(params).into_iter().filter(|(key, value)| defaults.get(key) != Some(value));
+    changed.flat_map(|(key, value)| flag(&key, &value)).collect()
+}
+
+/// One key and value as command-line arguments.
+pub(crate) fn flag(key: &str, value: &toml::Value) -> Vec<String> {
+    match value {
+        toml::Value::Boolean(on) => vec![format!("--{key}{}", if *on { "" } else { "=false" })],
+        toml::Value::String(text) => vec![format!("--{key}"), text.clone()],
+        number => vec![format!("--{key}"), number.to_string()],
+    }
+}
+
+fn keys(params: &Params) -> toml::Table {
+    // TOML's integers are signed, and a limit this large is no limit anyway.
+    let [locations, max_corners] =
+        [params.locations, params.max_corners].map(|most| most.min(u32::MAX as usize));
+    toml::Table::try_from(Params { locations, max_corners, ..params.clone() }).unwrap_or_default()
+}

@@ -1,0 +1,177 @@
+//! What the shader is to read, and how, for one stage of one result.
+
+use super::texture::Bytes;
+use crate::{
+    image::{Channel, FrameView, PlaneBuf, Rect},
+    pipeline::{Analysis, Detector, Params, Stage},
+    ui::{Overlays, theme},
+};
+
+/// A level that no byte reaches.
+const OFF: u32 = 256;
+
+/// The shader's `Tile`.
+#[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Uniforms {
+    pub origin: [f32; 2],
+    pub scale: f32,
+    gain: f32,
+    region: [f32; 4],
+    to_rgb: [[f32; 4]; 3],
+    result_color: [f32; 4],
+    levels: [u32; 3],
+    stage: u32,
+    pub layers: [[u32; 8]; 6],
+}
+
+/// Which plane a texture holds.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum PlaneId {
+    Stored(usize),
+    Computed { stage: Stage, pinned: bool },
+}
+
+#[derive(Clone, Copy)]
+pub struct Layer<'a> {
+    pub id: PlaneId,
+    pub bytes: Bytes<'a>,
+    /// The first byte, and the bytes between samples.
+    samples: [usize; 2],
+    /// The frame pixels that share a sample, and the sample at the top left.
+    place: [usize; 4],
+}
+
+impl Layer<'_> {
+    /// The shader's `Layer`.
+    pub fn uniforms(&self, shrink: usize) -> [u32; 8] {
+        let ([offset, step], [width, height, x, y]) = (self.samples, self.place);
+        [offset, step, self.bytes.group, shrink, width, height, x, y].map(|value| value as u32)
+    }
+}
+
+/// One side of a comparison, or the only result.
+#[derive(Clone, Copy)]
+pub struct Subject<'a> {
+    pub frame: FrameView<'a>,
+    pub params: &'a Params,
+    pub analysis: &'a Analysis,
+    pub pinned: bool,
+}
+
+impl<'a> Subject<'a> {
+    /// The analysed region in frame pixels.
+    pub fn region(&self) -> Rect {
+        let (block, Rect { x, y, size }) =
+            (self.frame.format().channel_block(self.params.channel), self.analysis.region);
+        Rect::new(x * block.width, y * block.height, size.width * block.width, size.height * block.height)
+    }
+
+    /// How to draw `stage`, if its plane has been computed.
+    pub(super) fn shading(
+        &self,
+        stage: Stage,
+        overlays: &Overlays,
+    ) -> Option<(Uniforms, [Option<Layer<'a>>; 6])> {
+        let Rect { x, y, size } = self.region();
+        let mut layers = [None; 6];
+        let mut uniforms = Uniforms {
+            gain: 1.0 / 255.0,
+            region: [x, y, x + size.width, y + size.height].map(|side| side as f32),
+            result_color: theme::stage::RESULT.to_normalized_gamma_f32(),
+            levels: [OFF; 3],
+            stage: stage as u32,
+            ..Uniforms::default()
+        };
+        let mut overlay = |slot: usize, stage: Stage, level: u8| {
+            layers[3 + slot] = self.computed(stage);
+            uniforms.levels[slot] = layers[3 + slot].map_or(OFF, |_| level.into());
+        };
+        match stage {
+            Stage::Picture => {
+                overlays.results.then(|| overlay(0, Stage::Result, 1));
+                overlays.focus.then(|| overlay(1, Stage::Magnitude, overlays.focus_level));
+                overlays.zebra.then(|| overlay(2, Stage::Channel, overlays.zebra_level));
+                layers[..3].copy_from_slice(&self.stored());
+                uniforms.to_rgb = self.rgb_weights();
+            }
+            Stage::Ridges | Stage::Result => {
+                overlay(0, stage, 1);
+                // A ghost of the channel says where in the scene the marks are.
+                (layers[0], uniforms.gain) =
+                    (self.computed(Stage::Channel).filter(|_| stage.exists(self.params)), 0.22 / 255.0);
+            }
+            Stage::Dx | Stage::Dy => {
+                let full = if self.analysis.detector == Detector::Peaks { 160.0 } else { 640.0 };
+                (layers[0], uniforms.gain) = (self.computed(stage), 1.0 / full);
+            }
+            Stage::Response => {
+                let best = self.analysis.corners.first().map_or(1.0, |corner| corner.score);
+                (layers[0], uniforms.gain) = (self.computed(stage), 1.0 / best);
+            }
+            _ => layers[0] = self.computed(stage),
+        }
+        layers[0].map(|_| (uniforms, layers))
+    }
+
+    fn stored(&self) -> [Option<Layer<'a>>; 3] {
+        let format = self.frame.format();
+        let channels = if format.is_rgb() {
+            [Channel::R, Channel::G, Channel::B]
+        } else {
+            [Channel::Y, Channel::U, Channel::V]
+        };
+        channels.map(|channel| {
+            let stored = format.component(channel)?;
+            let group = format.plane_size(stored.plane, crate::image::Size::new(1, 1)).width;
+            Some(Layer {
+                id: PlaneId::Stored(stored.plane),
+                bytes: Bytes::of(self.frame.plane(stored.plane), group)?,
+                samples: [stored.offset, stored.step],
+                place: [stored.block.width, stored.block.height, 0, 0],
+            })
+        })
+    }
+
+    fn computed(&self, stage: Stage) -> Option<Layer<'a>> {
+        fn bytes<T: bytemuck::Pod + Default>(plane: &PlaneBuf<T>) -> Option<Bytes<'_>> {
+            Bytes::of(plane.view(), 1)
+        }
+        let (planes, region) = (&self.analysis.planes, self.analysis.region);
+        let bytes = match stage {
+            Stage::Picture => None,
+            Stage::Channel => bytes(&planes.channel),
+            Stage::Blurred => bytes(&planes.blurred),
+            Stage::Dx => bytes(&planes.dx),
+            Stage::Dy => bytes(&planes.dy),
+            Stage::Magnitude => bytes(&planes.magnitude),
+            Stage::Ridges => bytes(&planes.ridges),
+            Stage::Response => bytes(&planes.response),
+            Stage::Result => bytes(&planes.result),
+        }?;
+        let (block, id) = (
+            self.frame.format().channel_block(self.params.channel),
+            PlaneId::Computed { stage, pinned: self.pinned },
+        );
+        Some(Layer {
+            id,
+            bytes,
+            samples: [0, bytes.group],
+            place: [block.width, block.height, region.x, region.y],
+        })
+    }
+
+    /// From the three stored bytes and a 1 to R, G and B from 0 to 1.
+    fn rgb_weights(&self) -> [[f32; 4]; 3] {
+        let (format, color) = (self.frame.format(), self.params.recolor(self.frame).color());
+        let (rows, black) = match format.is_rgb() {
+            true => ([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], [0.0; 3]),
+            false => (color.yuv_to_rgb(), color.black().map(f32::from)),
+        };
+        let chroma = if format.has_channel(Channel::U) { 1.0 } else { 0.0 };
+        rows.map(|[a, b, c]| {
+            let (b, c) = (b * chroma, c * chroma);
+            [a, b, c, -(a * black[0] + b * black[1] + c * black[2])].map(|weight| weight / 255.0)
+        })
+    }
+}

@@ -1,0 +1,102 @@
+//! A plane's bytes in a texture, shrunk if the GPU cannot hold them all.
+
+use eframe::wgpu;
+
+use crate::image::{Plane, Size};
+
+const TEXEL: usize = 4;
+
+/// A plane of any type, as rows of bytes.
+#[derive(Clone, Copy)]
+pub struct Bytes<'a> {
+    plane: Plane<'a, u8>,
+    /// The bytes that have to stay together: a sample, an RGB pixel, or a Y U Y V.
+    pub group: usize,
+}
+
+impl<'a> Bytes<'a> {
+    /// `plane` in groups of `group` elements, unless it has no pixels.
+    pub fn of<T: bytemuck::Pod>(plane: Plane<'a, T>, group: usize) -> Option<Self> {
+        let (Size { width, height }, element) = (plane.size(), size_of::<T>());
+        let size = Size::new(width * element, height);
+        let plane =
+            Plane::with_stride(bytemuck::cast_slice(plane.span()), size, plane.stride() * element).ok()?;
+        Some(Self { plane, group: group * element })
+    }
+}
+
+pub struct Texture {
+    pub view: wgpu::TextureView,
+    /// One in this many groups and rows is kept.
+    pub shrink: usize,
+}
+
+impl Texture {
+    pub fn new(device: &wgpu::Device, size: Size) -> Self {
+        let texture = device.create_texture(&wgpu::TextureDescriptor {
+            label: Some("plane"),
+            size: extent(size),
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format: wgpu::TextureFormat::Rgba8Uint,
+            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
+            view_formats: &[],
+        });
+        Self { view: texture.create_view(&Default::default()), shrink: 1 }
+    }
+
+    /// `scratch` is used only for rows that have to be shrunk, or padded to whole texels.
+    pub fn upload(
+        &mut self,
+        device: &wgpu::Device,
+        queue: &wgpu::Queue,
+        bytes: Bytes<'_>,
+        scratch: &mut Vec<u8>,
+    ) {
+        let (Bytes { plane, group }, limit) = (bytes, device.limits().max_texture_dimension_2d as usize);
+        let Size { width, height } = plane.size();
+        let shrink = (width / group).div_ceil(limit * TEXEL / group).max(height.div_ceil(limit));
+        let size = Size::new((width / group).div_ceil(shrink) * group, height.div_ceil(shrink));
+        if self.view.texture().size() != extent(size) {
+            *self = Self::new(device, size);
+        }
+        self.shrink = shrink;
+        let (data, stride) = if shrink == 1 && width.is_multiple_of(TEXEL) {
+            (plane.span(), plane.stride())
+        } else {
+            let stride = size.width.next_multiple_of(TEXEL);
+            scratch.clear();
+            scratch.resize(stride * size.height, 0);
+            repack(bytes, shrink, scratch, stride);
+            (&scratch[..], stride)
+        };
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
+        queue.write_texture(self.view.texture().as_image_copy(), data, layout, extent(size));
+    }
+}
+
+fn extent(bytes: Size) -> wgpu::Extent3d {
+    wgpu::Extent3d {
+        width: bytes.width.div_ceil(TEXEL) as u32,
+        height: bytes.height as u32,
+        depth_or_array_layers: 1,
+    }
+}
+
+fn repack(Bytes { plane, group }: Bytes<'_>, shrink: usize, output: &mut [u8], stride: usize) {
+    for (y, row) in plane.rows().enumerate() {
+        let output = &mut output[y / shrink * stride..][..stride];
+        if shrink == 1 {
+            output[..row.len()].copy_from_slice(row);
+        } else if group == 1 {
+            // The greatest of each block, so that no peak is lost.
+            for (kept, block) in output.iter_mut().zip(row.chunks(shrink)) {
+                *kept = block.iter().copied().fold(*kept, u8::max);
+            }
+        } else if y.is_multiple_of(shrink) {
+            let groups = output.chunks_exact_mut(group).zip(row.chunks_exact(group).step_by(shrink));
+            groups.for_each(|(kept, group)| kept.copy_from_slice(group));
+        }
+    }
+}

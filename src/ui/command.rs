@@ -1,0 +1,86 @@
+//! Everything that a key or a button can do. Buttons, keys and the help all come from this list.
+
+use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Pause,
+    StepBack,
+    StepForward,
+    Tiles(usize),
+    ResetZoom,
+    Compare,
+    Present,
+    Escape,
+    SidePanel,
+    Scopes,
+    Theme,
+    OpenFile,
+    Snapshot,
+    Record,
+    Replay,
+    CopyCommandLine,
+    CopyOpenCv,
+    Help,
+    Quit,
+}
+
+impl Command {
+    /// Each command with its name, its key, and what it does.
+    pub const ALL: [(Self, &str, Option<KeyboardShortcut>, &str); 22] = {
+        const fn key(key: Key) -> Option<KeyboardShortcut> {
+            Some(KeyboardShortcut::new(Modifiers::NONE, key))
+        }
+        const fn command(key: Key) -> Option<KeyboardShortcut> {
+            Some(KeyboardShortcut::new(Modifiers::COMMAND, key))
+        }
+        [
+            (Self::Pause, "Pause", key(Key::Space), "Freeze or resume; parameters still apply"),
+            (Self::StepBack, "Back", key(Key::ArrowLeft), "One frame back, in a file or the demo"),
+            (Self::StepForward, "Step", key(Key::ArrowRight), "One frame on"),
+            (Self::Tiles(1), "1", key(Key::Num1), "One tile"),
+            (Self::Tiles(2), "2", key(Key::Num2), "Two tiles"),
+            (Self::Tiles(4), "4", key(Key::Num4), "Four tiles"),
+            (Self::Tiles(6), "6", key(Key::Num6), "Six tiles"),
+            (Self::ResetZoom, "Fit", key(Key::Num0), "Show the whole frame"),
+            (Self::Compare, "Compare", key(Key::A), "Pin these parameters as A, beside B"),
+            (Self::Present, "Present", key(Key::F), "Full screen, with the tiles alone"),
+            (Self::Escape, "Clear region", key(Key::Escape), "Leave full screen, or clear the region"),
+            (Self::SidePanel, "Panel", key(Key::P), "Show or hide the side panel"),
+            (Self::Scopes, "Scopes", key(Key::H), "Show or hide the scopes"),
+            (Self::Theme, "Light theme", key(Key::T), "Dark or light"),
+            (Self::OpenFile, "Open a file…", command(Key::O), "Open a video, a picture or a preset"),
+            (Self::Snapshot, "Snapshot", key(Key::S), "Save the picture, planes and parameters"),
+            (Self::Record, "Record", key(Key::R), "Start or stop a lossless recording"),
+            (Self::Replay, "Replay the recording", None, "Open the last recording"),
+            (Self::CopyCommandLine, "Copy command line", None, "Copy the command that starts with all this"),
+            (Self::CopyOpenCv, "Copy as OpenCV", None, "Copy the Python call with these values"),
+            (Self::Help, "Help", key(Key::F1), "Show the keys"),
+            (Self::Quit, "Quit", command(Key::Q), "Quit"),
+        ]
+    };
+
+    /// The command whose key was pressed, unless a widget has the keyboard.
+    pub fn pressed(context: &Context) -> Option<Self> {
+        if context.egui_wants_keyboard_input() || context.any_popup_open() {
+            return None;
+        }
+        context.input_mut(|input| {
+            let help = input.consume_key(Modifiers::NONE, Key::Questionmark).then_some(Self::Help);
+            help.or(Self::ALL
+                .iter()
+                .find(|entry| entry.2.is_some_and(|key| input.consume_shortcut(&key)))
+                .map(|entry| entry.0))
+        })
+    }
+
+    /// Shows a button that is lit if `on`, and adds the command to `commands` when it is clicked.
+    pub fn button(self, ui: &mut Ui, on: bool, commands: &mut Vec<Self>) {
+        let Some(&(_, name, key, purpose)) = Self::ALL.iter().find(|entry| entry.0 == self) else { return };
+        let button = ui.add(Button::new(name).selected(on)).on_hover_ui(|ui| {
+            ui.label(purpose);
+            key.map(|key| ui.weak(ui.ctx().format_shortcut(&key)));
+        });
+        commands.extend(button.clicked().then_some(self));
+    }
+}

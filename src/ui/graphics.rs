@@ -1,0 +1,121 @@
+//! Opens the window on the best adapter that works, asking no more of it than a small board has.
+
+use std::{
+    cell::RefCell,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering},
+    },
+};
+
+use eframe::{
+    egui::ViewportBuilder,
+    egui_wgpu::WgpuSetupCreateNew,
+    wgpu::{self, Backend, Backends, DeviceType, Limits},
+};
+
+use super::{Ending, Launch, Settings, Workbench, theme};
+
+/// How to draw.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Graphics {
+    /// The interfaces to choose from, if not all.
+    pub backends: Option<Backends>,
+    /// Treats every adapter as if it had a Raspberry Pi's limits, to test that they suffice.
+    pub pi_limits: bool,
+}
+
+impl Graphics {
+    fn offered_by(self, adapter: &wgpu::Adapter) -> Limits {
+        let pi = Limits {
+            max_texture_dimension_1d: 4096,
+            max_texture_dimension_2d: 4096,
+            max_color_attachments: 4,
+            max_inter_stage_shader_variables: 15,
+            ..adapter.limits()
+        };
+        if self.pi_limits { adapter.limits().or_worse_values_from(&pi) } else { adapter.limits() }
+    }
+
+    /// eframe's own request, for textures of 8192, is more than a Raspberry Pi has.
+    fn needed_of(self, adapter: &wgpu::Adapter) -> Limits {
+        Limits::downlevel_webgl2_defaults().using_resolution(self.offered_by(adapter))
+    }
+
+    /// The setup that picks the adapter of this `rank`, and notes how many could have been picked.
+    pub fn setup(self, rank: usize, usable: Arc<AtomicUsize>) -> WgpuSetupCreateNew {
+        let mut setup = WgpuSetupCreateNew::without_display_handle();
+        setup.instance_descriptor.backends = self.backends.unwrap_or(setup.instance_descriptor.backends);
+        setup.device_descriptor = Arc::new(move |adapter| wgpu::DeviceDescriptor {
+            required_limits: self.needed_of(adapter),
+            ..Default::default()
+        });
+        setup.native_adapter_selector = Some(Arc::new(move |adapters, surface| {
+            let mut adapters: Vec<_> = adapters
+                .iter()
+                .filter(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
+                .filter(|adapter| self.needed_of(adapter).check_limits(&self.offered_by(adapter)))
+                .collect();
+            // On Arm boards the GL drivers are the mature ones.
+            let prefers_gl = cfg!(all(target_os = "linux", target_arch = "aarch64"));
+            adapters.sort_by_key(|adapter| {
+                let info = adapter.get_info();
+                (info.device_type == DeviceType::Cpu, (info.backend == Backend::Gl) != prefers_gl)
+            });
+            usable.store(adapters.len(), Ordering::Relaxed);
+            adapters.get(rank).copied().cloned().ok_or_else(|| "no graphics adapter can draw to it".into())
+        }));
+        setup
+    }
+}
+
+/// Shows the window until it is closed.
+pub fn run(launch: Launch, graphics: Graphics) -> Ending {
+    let viewport = ViewportBuilder::default()
+        .with_app_id("framescope")
+        .with_icon(theme::icon())
+        .with_inner_size(launch.settings.window_size)
+        .with_min_inner_size(Settings::LEAST_WINDOW);
+    let (launch, ending, usable) = (RefCell::new(Some(launch)), RefCell::default(), Arc::default());
+    let mut rank = 0;
+    let failure = loop {
+        let mut options = eframe::NativeOptions { viewport: viewport.clone(), ..Default::default() };
+        options.wgpu_options.wgpu_setup = graphics.setup(rank, Arc::clone(&usable)).into();
+        let create = Box::new(|creation: &eframe::CreationContext<'_>| {
+            let workbench = Workbench::new(creation, launch.take().unwrap_or_default())?;
+            Ok(Box::new(Reporting { workbench, ending: &ending }) as Box<dyn eframe::App>)
+        });
+        rank += 1;
+        match eframe::run_native("framescope", options, create) {
+            Err(eframe::Error::Wgpu(_))
+                if rank < usable.load(Ordering::Relaxed) && launch.borrow().is_some() => {}
+            result => break result.err(),
+        }
+    };
+    let ending: Ending = ending.into_inner();
+    let advice = "try --renderer gl, or `framescope profile`, which needs no window";
+    Ending {
+        failure: failure.map(|error| format!("cannot open the window: {error}; {advice}")).or(ending.failure),
+        ..ending
+    }
+}
+
+/// Passes the workbench's ending out of eframe.
+struct Reporting<'a> {
+    workbench: Workbench,
+    ending: &'a RefCell<Ending>,
+}
+
+impl eframe::App for Reporting<'_> {
+    fn logic(&mut self, context: &eframe::egui::Context, frame: &mut eframe::Frame) {
+        self.workbench.logic(context, frame);
+    }
+
+    fn ui(&mut self, ui: &mut eframe::egui::Ui, frame: &mut eframe::Frame) {
+        self.workbench.ui(ui, frame);
+    }
+
+    fn on_exit(&mut self) {
+        self.ending.replace(self.workbench.finish());
+    }
+}

@@ -1,0 +1,164 @@
+//! The Profile page: frame rates, the timeline, each step, each loss and each kernel.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use eframe::egui::{Align2, Color32, FontId, RichText, Sense, Shape, Stroke, Ui, vec2};
+
+use crate::{
+    pipeline::{Comparison, Profile, Step, Trial},
+    ui::{
+        Workbench,
+        live::{HISTORY, Live},
+        plot::Plot,
+        tasks::Done,
+        theme::{Palette, SMALL},
+        widgets::heading,
+    },
+};
+
+/// The scalar kernels are slow, and take a core from the pipeline while they run.
+const SAMPLE_INTERVAL: Duration = Duration::from_secs(3);
+
+/// Times single kernels on a frame now and then, while this page is on show.
+#[derive(Default)]
+pub struct Sampler {
+    kernels: Vec<Comparison>,
+    is_running: bool,
+    finished: Option<Instant>,
+    generation: u64,
+}
+
+impl Sampler {
+    pub fn finish(&mut self, kernels: Vec<Comparison>) {
+        (self.kernels, self.is_running, self.finished) = (kernels, false, Some(Instant::now()));
+    }
+}
+
+pub fn show(ui: &mut Ui, app: &mut Workbench) {
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let profile = &app.live.profile;
+    let budget_ms = 1000.0 / profile.nominal_fps.unwrap_or(profile.source_fps).max(0.1);
+    heading(ui, "Frames a second");
+    let nominal = profile.nominal_fps.map_or("unknown".into(), |fps| format!("{fps:.1}"));
+    column_titles(ui, "", &["shown", "source", "nominal"]);
+    row(ui, "", &[format!("{:.1}", profile.fps), format!("{:.1}", profile.source_fps), nominal], None);
+    timeline(ui, &app.live, budget_ms);
+    steps(ui, profile, budget_ms);
+    losses(ui, &app.live);
+    kernels(ui, app);
+}
+
+/// A name and right-aligned columns, which do not move as their figures change.
+fn row(ui: &mut Ui, name: &str, columns: &[String], color: Option<Color32>) {
+    const COLUMN: f32 = 50.0;
+    let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 6.0, 15.0), Sense::hover());
+    let (color, painter) = (color.unwrap_or(Palette::of(ui).text), ui.painter());
+    painter.text(rect.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(12.5), color);
+    for (index, text) in columns.iter().rev().enumerate() {
+        let at = rect.right_center() - vec2(index as f32 * COLUMN, 0.0);
+        painter.text(at, Align2::RIGHT_CENTER, text, FontId::monospace(SMALL), color);
+    }
+}
+
+fn column_titles(ui: &mut Ui, unit: &str, titles: &[&str]) {
+    row(
+        ui,
+        unit,
+        &titles.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        Some(Palette::of(ui).quiet_text),
+    );
+}
+
+/// Bars of work and a line of intervals, on an axis of two frame budgets.
+fn timeline(ui: &mut Ui, live: &Live, budget_ms: f64) {
+    heading(ui, "Timeline");
+    let plot = Plot::new(ui, "Timeline plot", 78.0, Sense::hover());
+    plot.y_ticks([0.0, 0.5, 1.0].map(|part| (part, format!("{:.0}", 2.0 * budget_ms * f64::from(part)))));
+    plot.x_ticks([(0.0, "ms; bars are work, the line is the interval".into())]);
+    let costs: Vec<_> = live.session.monitor().lock().timeline.iter().copied().collect();
+    let (blank, budgets) = (HISTORY - costs.len(), |time: Duration| time.as_secs_f64() * 1e3 / budget_ms);
+    plot.bars((0..HISTORY).map(|slot| {
+        let work = slot
+            .checked_sub(blank)
+            .map_or(0.0, |index| budgets(costs[index].decode + costs[index].processing));
+        (work as f32 / 2.0, plot.palette.severity(work, 0.75, 1.0).unwrap_or(plot.palette.good))
+    }));
+    plot.painter.hline(plot.well.x_range(), plot.at(0.0, 0.5).y, Stroke::new(1.0, plot.palette.warning));
+    plot.text(
+        plot.at(0.0, 0.5) + vec2(3.0, -2.0),
+        Align2::LEFT_BOTTOM,
+        "budget".into(),
+        plot.palette.warning,
+    );
+    let intervals = (blank..)
+        .zip(&costs)
+        .map(|(slot, cost)| plot.at(slot as f32 / HISTORY as f32, budgets(cost.interval) as f32 / 2.0));
+    plot.painter.add(Shape::line(intervals.collect(), Stroke::new(1.0, plot.palette.accent)));
+}
+
+fn steps(ui: &mut Ui, profile: &Profile, budget_ms: f64) {
+    heading(ui, "Steps");
+    column_titles(ui, "ms", &["median", "p95", "worst"]);
+    for (step, time) in &profile.timings {
+        let load =
+            if matches!(step, Step::CaptureWait | Step::Age) { 0.0 } else { time.median_ms / budget_ms };
+        let columns = [time.median_ms, time.p95_ms, time.worst_ms]
+            .map(|ms| format!("{ms:.*}", if ms < 100.0 { 2 } else { 0 }));
+        row(ui, step.label(), &columns, Palette::of(ui).severity(load, 0.75, 1.0));
+    }
+}
+
+fn losses(ui: &mut Ui, live: &Live) {
+    let Profile { lost, captured, .. } = live.profile;
+    heading(ui, "Frames lost");
+    for (cause, count) in lost.by_cause() {
+        let percent = 100.0 * count as f64 / (captured + lost.driver + lost.corrupt).max(1) as f64;
+        row(
+            ui,
+            cause,
+            &[count.to_string(), format!("{percent:.1}%")],
+            Palette::of(ui).severity(percent, 1.0, 5.0),
+        );
+    }
+    if ui.small_button("Reset").on_hover_text("Start the times and the counts again").clicked() {
+        live.session.monitor().lock().reset();
+    }
+}
+
+fn kernels(ui: &mut Ui, app: &mut Workbench) {
+    let sampler = &mut app.panels.sampler;
+    if let Some(latest) =
+        app.live.latest.as_ref().filter(|_| !sampler.is_running && sampler.generation != app.live.generation)
+    {
+        match sampler.finished.and_then(|finished| SAMPLE_INTERVAL.checked_sub(finished.elapsed())) {
+            Some(wait) => ui.ctx().request_repaint_after(wait),
+            None => {
+                (sampler.is_running, sampler.generation) = (true, app.live.generation);
+                let (picture, params) = (Arc::clone(&latest.picture), latest.job.params.clone());
+                app.tasks.spawn(move || {
+                    Done::Sampled(Trial::sample(picture.frame(), &params).unwrap_or_default())
+                });
+            }
+        }
+    }
+    heading(ui, "Each kernel alone");
+    column_titles(ui, "µs", &["SIMD", "scalar", "gain"]);
+    let palette = Palette::of(ui);
+    for Comparison { kernel, median_us, scalar_us, speedup, equal } in &sampler.kernels {
+        let columns = [format!("{median_us:.0}"), format!("{scalar_us:.0}"), format!("{speedup:.1}x")];
+        row(ui, &kernel.to_string().replace("minmax-", ""), &columns, (!equal).then_some(palette.error));
+    }
+    match sampler.kernels.iter().all(|row| row.equal) {
+        _ if sampler.kernels.is_empty() => ui.weak("Measuring…"),
+        true => ui.colored_label(palette.good, "SIMD and scalar outputs are equal."),
+        false => ui.colored_label(palette.error, "The outputs differ. Please report this."),
+    };
+    ui.label(
+        RichText::new("Measured apart on a sampled frame, and not counted in the steps above.")
+            .small()
+            .weak(),
+    );
+}

@@ -1,0 +1,147 @@
+//! The Source page: the mode, the colour space and the camera's own controls.
+
+use eframe::egui::Ui;
+
+use super::tune::parameter;
+use crate::{
+    image::{ColorRange, Matrix, PixelFormat, Size},
+    source::{
+        Encoding, Kind, Mode, Rate, Request, SourceInfo,
+        camera::{self, Control, ControlKind},
+    },
+    ui::{
+        Workbench,
+        widgets::{Row, heading},
+    },
+};
+
+const SIZES: [(usize, usize); 6] =
+    [(320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160), (7680, 4320)];
+const RATES: [u32; 8] = [5, 15, 24, 30, 60, 120, 240, 1000];
+
+pub fn show(ui: &mut Ui, app: &mut Workbench) {
+    let Some(info) = app.live.info.clone() else {
+        ui.weak("No source is open.");
+        return;
+    };
+    heading(ui, "Mode");
+    ui.label(format!("{}: {}", info.name, info.mode));
+    let request = mode(ui, &info, app.live.request);
+    if request != app.live.request {
+        // A camera is reopened by identity, as its number may have changed.
+        let named = app.live.spec.clone();
+        app.open(info.reopen.unwrap_or(named.clone()), request);
+        app.live.spec = named;
+    }
+
+    if let Some(stated) = app.live.latest.as_ref().map(|latest| latest.picture.frame().color()) {
+        heading(ui, "Colour");
+        let params = &mut app.settings.params;
+        parameter!(params.matrix, "Matrix").list(
+            ui,
+            optional(Matrix::all().iter().copied()),
+            name_or(stated.matrix),
+        );
+        parameter!(params.color_range, "Levels").list(
+            ui,
+            optional(ColorRange::all().iter().copied()),
+            name_or(stated.range),
+        );
+    }
+
+    let controls = app.live.session.monitor().lock().controls.clone();
+    if !controls.is_empty() {
+        heading(ui, "Camera");
+    }
+    for control in controls {
+        let value = ui.add_enabled_ui(control.active, |ui| edit(ui, &control)).inner;
+        if value != control.value {
+            app.live.session.capture().set_control(control.id, value);
+        }
+    }
+}
+
+fn optional<T>(options: impl IntoIterator<Item = T>) -> impl Iterator<Item = Option<T>> {
+    [None].into_iter().chain(options.into_iter().map(Some))
+}
+
+/// Names an override, or else what is in force without one.
+fn name_or<T: ToString>(automatic: impl ToString) -> impl Fn(Option<T>) -> String {
+    move |chosen| {
+        chosen.map_or_else(|| format!("auto ({})", automatic.to_string()), |chosen| chosen.to_string())
+    }
+}
+
+fn distinct<T: PartialEq>(all: impl Iterator<Item = T>) -> Vec<T> {
+    all.fold(Vec::new(), |mut kept, next| {
+        kept.extend((!kept.contains(&next)).then_some(next));
+        kept
+    })
+}
+
+/// Offers the formats, sizes and rates that the source has, and returns what is asked for now.
+fn mode(ui: &mut Ui, info: &SourceInfo, mut request: Request) -> Request {
+    let Mode { encoding, size, rate } = info.mode;
+    let usual_rates = RATES.iter().filter_map(|&fps| Rate::new(fps, 1)).collect();
+    let (formats, mut sizes, rates): (Vec<_>, Vec<_>, Vec<_>) = match info.kind {
+        Kind::Camera => {
+            let modes = camera::ranked(&info.modes, &Request::default());
+            let of_format = || modes.iter().filter(|mode| mode.encoding == encoding);
+            let rates = of_format().filter(|mode| mode.size == size).filter_map(|mode| mode.rate);
+            (
+                distinct(modes.iter().map(|mode| mode.encoding)),
+                distinct(of_format().map(|mode| mode.size)),
+                distinct(rates),
+            )
+        }
+        Kind::Synthetic => {
+            let sizes = SIZES.map(|(width, height)| Size::new(width, height));
+            (PixelFormat::all().iter().copied().map(Encoding::Raw).collect(), sizes.into(), usual_rates)
+        }
+        Kind::File if info.frame_count != Some(1) => (Vec::new(), Vec::new(), usual_rates),
+        Kind::File | Kind::Pipe => return request,
+    };
+    let before = request;
+    if !formats.is_empty() {
+        sizes.sort_by_key(|size| size.area());
+        Row { name: "Format", tip: "The pixel format (--format)", value: &mut request.format, default: None }
+            .list(ui, optional(formats), name_or(encoding));
+        Row { name: "Size", tip: "The frame size (--size)", value: &mut request.size, default: None }.list(
+            ui,
+            optional(sizes),
+            name_or(size),
+        );
+    }
+    Row { name: "Rate", tip: "Frames a second (--fps)", value: &mut request.fps, default: None }.list(
+        ui,
+        optional(rates),
+        name_or(rate.unwrap_or(Rate::USUAL)),
+    );
+    if (request.format, request.size) != (before.format, before.size) {
+        request.stride = None;
+    }
+    request
+}
+
+fn edit(ui: &mut Ui, control: &Control) -> i64 {
+    let mut value = control.value;
+    let tip = format!(
+        "{}{}",
+        control.name,
+        if control.active { "" } else { ": an automatic mode is in charge of it" }
+    );
+    let row = Row { name: &control.name, tip: &tip, value: &mut value, default: control.default };
+    match &control.kind {
+        &ControlKind::Range { min, max, step } => {
+            row.styled_slider(ui, min..=max, |slider| slider.step_by(step as f64))
+        }
+        ControlKind::Toggle => row.list(ui, [0, 1], |on| if on == 0 { "off" } else { "on" }.into()),
+        ControlKind::Menu(items) => {
+            let name = |value: i64| {
+                items.iter().find(|item| item.0 == value).map_or(value.to_string(), |item| item.1.clone())
+            };
+            row.list(ui, items.iter().map(|item| item.0), name);
+        }
+    }
+    value
+}

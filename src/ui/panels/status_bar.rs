@@ -1,0 +1,46 @@
+//! The bottom bar: what limits the frame rate, and anything that makes the times untypical.
+
+use eframe::{
+    egui::{Align, Label, Layout, RichText, Ui},
+    wgpu::DeviceType,
+};
+
+use crate::{
+    pipeline::{Limit, Recorded},
+    ui::{Workbench, theme::Palette},
+};
+
+pub fn status_bar(ui: &mut Ui, app: &mut Workbench) {
+    let (palette, profile) = (Palette::of(ui), &app.live.profile);
+    let row = [ui.available_width(), ui.spacing().interact_size.y].into();
+    ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
+        if app.canvas.adapter.device_type == DeviceType::Cpu {
+            let why = format!(
+                "{} draws on the CPU, which slows painting and takes time from the kernels.",
+                app.canvas.adapter.name
+            );
+            ui.colored_label(palette.warning, "Software renderer").on_hover_text(why);
+        }
+        if cfg!(debug_assertions) {
+            ui.colored_label(palette.warning, "Debug build")
+                .on_hover_text("Every time is too long. Build with --release.");
+        }
+        if let Some(Recorded { frames, skipped }) = app.recorder.as_ref().map(|recorder| recorder.progress())
+        {
+            let behind = if skipped > 0 { format!(", {skipped} left out") } else { String::new() };
+            ui.label(
+                RichText::new(format!("Recording {frames:>5}{behind}")).monospace().color(palette.error),
+            );
+        }
+        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            let (text, color) = match profile.limited_by {
+                _ if app.live.paused => {
+                    ("Paused. The frame still answers to every parameter.", palette.quiet_text)
+                }
+                Limit::Source => (profile.verdict.as_str(), palette.quiet_text),
+                _ => (profile.verdict.as_str(), palette.warning),
+            };
+            ui.add(Label::new(RichText::new(text).color(color)).truncate());
+        });
+    });
+}

@@ -1,0 +1,173 @@
+//! What the window remembers: plain data, of which the panels are functions.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use directories::{ProjectDirs, UserDirs};
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    pipeline::{Detector, Params, Stage, Wanted, save},
+    text::choice,
+};
+
+choice! {
+    /// A page of the side panel.
+    pub enum Tab {
+        /// The pipeline's parameters
+        Tune,
+        /// The source's mode, colour and controls
+        Source,
+        /// Overlays and scopes
+        View,
+        /// Where the time goes
+        Profile,
+    }
+}
+
+/// What is drawn over the picture.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Overlays {
+    /// Peaks, edges or corners.
+    pub results: bool,
+    /// The minimum's and the maximum's locations.
+    pub extremes: bool,
+    /// Stripes where the channel is at least `zebra_level`.
+    pub zebra: bool,
+    /// Where the stripes start.
+    pub zebra_level: u8,
+    /// Colour where the magnitude is at least `focus_level`.
+    pub focus: bool,
+    /// Where that colour starts.
+    pub focus_level: u8,
+    /// The frame rate and the times.
+    pub timing: bool,
+}
+
+impl Default for Overlays {
+    fn default() -> Self {
+        Self {
+            results: true,
+            extremes: true,
+            zebra: false,
+            zebra_level: 225,
+            focus: false,
+            focus_level: 64,
+            timing: true,
+        }
+    }
+}
+
+/// The parameters and the layout.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    /// The pipeline's parameters.
+    pub params: Params,
+    /// How many of `stages` are shown: one of [`TILE_COUNTS`](Self::TILE_COUNTS).
+    pub tiles: usize,
+    /// What each tile shows.
+    pub stages: [Stage; 6],
+    /// What is drawn over the picture.
+    pub overlays: Overlays,
+    /// Whether the scopes are shown.
+    pub scopes: bool,
+    /// Whether the histogram's axis is logarithmic.
+    pub log_histogram: bool,
+    /// Whether the side panel is shown.
+    pub side_panel: bool,
+    /// Its page.
+    pub tab: Tab,
+    /// Dark or light.
+    pub dark: bool,
+    /// The window's size in points.
+    pub window_size: [f32; 2],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            params: Params::default(),
+            tiles: 4,
+            stages: [Stage::Picture, Stage::Result, Stage::Channel, Stage::Magnitude, Stage::Dx, Stage::Dy],
+            overlays: Overlays::default(),
+            scopes: true,
+            log_histogram: false,
+            side_panel: true,
+            tab: Tab::Tune,
+            dark: true,
+            window_size: [1280.0, 720.0],
+        }
+    }
+}
+
+impl Settings {
+    /// The layouts.
+    pub const TILE_COUNTS: [usize; 4] = [1, 2, 4, 6];
+    /// The smallest window that the layout works in.
+    pub const LEAST_WINDOW: [f32; 2] = [720.0, 420.0];
+
+    /// Where this user's settings are kept.
+    pub fn usual_file() -> Option<PathBuf> {
+        Some(config_folder()?.join("window.json"))
+    }
+
+    /// Reads `file`. If it is missing or damaged, the defaults do.
+    pub fn load(file: &Path) -> Self {
+        let stored = fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let is_sound = |settings: &Self| {
+            settings.params.check().is_ok()
+                && Self::TILE_COUNTS.contains(&settings.tiles)
+                && settings.window_size.iter().all(|side| (1.0..=8192.0).contains(side))
+        };
+        stored.filter(is_sound).unwrap_or_default()
+    }
+
+    /// Writes `file`. A region or a colour override belongs to one source, and is not remembered.
+    pub fn save(&self, file: &Path) -> io::Result<()> {
+        let params = Params { roi: None, matrix: None, color_range: None, ..self.params.clone() };
+        file.parent().map(fs::create_dir_all).transpose()?;
+        save::replace(file, |output| {
+            Ok(serde_json::to_writer_pretty(output, &Self { params, ..self.clone() })?)
+        })
+    }
+
+    /// The planes and scopes that are on show, given whether the scopes have room.
+    pub(super) fn wanted(&self, scopes: bool) -> Wanted {
+        let mut wanted = Wanted::default();
+        (wanted.gradient_counts, wanted.waveform) = (scopes, scopes);
+        self.stages[..self.tiles].iter().fold(wanted, |wanted, &stage| match stage {
+            Stage::Picture if self.overlays.focus => wanted.with(Stage::Magnitude),
+            // Corners are drawn as marks, and need no plane.
+            Stage::Result if self.params.detector == Detector::Corners => wanted,
+            stage => wanted.with(stage),
+        })
+    }
+}
+
+fn config_folder() -> Option<PathBuf> {
+    Some(ProjectDirs::from("", "", "framescope")?.config_dir().into())
+}
+
+/// Where the window saves things.
+#[derive(Clone, Debug)]
+pub struct Folders {
+    /// Named presets.
+    pub presets: PathBuf,
+    /// Snapshots and recordings.
+    pub output: PathBuf,
+}
+
+impl Default for Folders {
+    fn default() -> Self {
+        let pictures = UserDirs::new()
+            .map(|user| user.picture_dir().map_or(user.home_dir().join("Pictures"), Into::into));
+        Self {
+            presets: config_folder().unwrap_or_default().join("presets"),
+            output: pictures.unwrap_or_default().join("framescope"),
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! The rows that the side panel is made of.
+
+use std::{fmt::Display, ops::RangeInclusive};
+
+use eframe::egui::{
+    Align, Button, ComboBox, DragValue, Layout, Response, RichText, Slider, Ui, emath::Numeric, vec2,
+};
+
+use super::theme::{Palette, SMALL};
+
+const LABEL_WIDTH: f32 = 82.0;
+const RESET_WIDTH: f32 = 22.0;
+const NUMBER_WIDTH: f32 = 50.0;
+
+pub fn heading(ui: &mut Ui, text: &str) {
+    ui.add_space(6.0);
+    ui.label(
+        RichText::new(text.to_uppercase())
+            .size(SMALL)
+            .extra_letter_spacing(1.0)
+            .color(Palette::of(ui).accent),
+    );
+}
+
+/// A name, a tooltip, an editor and a reset for one value.
+pub struct Row<'a, T> {
+    pub name: &'a str,
+    pub tip: &'a str,
+    pub value: &'a mut T,
+    pub default: T,
+}
+
+impl<T: Copy + PartialEq> Row<'_, T> {
+    /// `editor` gets the width that it is to fill.
+    pub fn with(self, ui: &mut Ui, editor: impl FnOnce(&mut Ui, &mut T, f32) -> Response) {
+        let Self { name, tip, value, default } = self;
+        let (height, gap) = (ui.spacing().interact_size.y, ui.spacing().item_spacing.x);
+        let width = ui.available_width() - LABEL_WIDTH - RESET_WIDTH - 2.0 * gap;
+        let cell = |ui: &mut Ui, width: f32, content: Box<dyn FnOnce(&mut Ui) -> Response + '_>| {
+            ui.allocate_ui_with_layout(vec2(width, height), Layout::left_to_right(Align::Center), |ui| {
+                ui.set_width(width);
+                ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
+                content(ui).on_hover_text(tip).on_disabled_hover_text(tip)
+            })
+        };
+        ui.horizontal(|ui| {
+            ui.push_id(name, |ui| {
+                cell(ui, LABEL_WIDTH, Box::new(|ui| ui.label(name)));
+                cell(ui, width, Box::new(|ui| editor(ui, value, width)));
+                let reset = Button::new("⟲").frame(false).min_size(vec2(RESET_WIDTH, height));
+                let reset = ui.add_visible(*value != default, reset).accessible_name(format!("Reset {name}"));
+                if reset.on_hover_text("Back to the default").clicked() {
+                    *value = default;
+                }
+            });
+        });
+    }
+
+    /// A drop-down list of `options`, each named by `text`.
+    pub fn list(self, ui: &mut Ui, options: impl IntoIterator<Item = T>, text: impl Fn(T) -> String) {
+        let name = self.name;
+        self.with(ui, |ui, value, width| {
+            let list = ComboBox::from_id_salt("list")
+                .width(width)
+                .height(400.0)
+                .truncate()
+                .selected_text(text(*value));
+            let list = list.show_ui(ui, |ui| {
+                options.into_iter().for_each(|option| drop(ui.selectable_value(value, option, text(option))))
+            });
+            list.response.accessible_name(name)
+        });
+    }
+
+    /// A few `options`, all in view.
+    pub fn segments(self, ui: &mut Ui, options: &[T])
+    where
+        T: Display,
+    {
+        self.with(ui, |ui, value, width| segments(ui, value, options, width, T::to_string));
+    }
+}
+
+impl<T: Numeric> Row<'_, T> {
+    /// A slider with a box to type in.
+    pub fn slider(self, ui: &mut Ui, range: RangeInclusive<T>) {
+        self.styled_slider(ui, range, |slider| slider);
+    }
+
+    pub fn styled_slider(
+        self,
+        ui: &mut Ui,
+        range: RangeInclusive<T>,
+        style: impl FnOnce(Slider<'_>) -> Slider<'_>,
+    ) {
+        let name = self.name;
+        self.with(ui, |ui, value, width| {
+            ui.spacing_mut().slider_width = width - NUMBER_WIDTH - ui.spacing().item_spacing.x;
+            ui.spacing_mut().button_padding.x = 2.0;
+            // A value from a flag or a preset may be beyond the slider, and must stay as it is.
+            let slider = Slider::new(value, range.clone())
+                .show_value(false)
+                .clamping(eframe::egui::SliderClamping::Edits);
+            let slider = ui.add(style(slider)).accessible_name(name);
+            let speed = (range.end().to_f64() - range.start().to_f64()) / 500.0;
+            let number = DragValue::new(value)
+                .range(range)
+                .clamp_existing_to_range(false)
+                .speed(speed)
+                .max_decimals(4);
+            slider
+                | ui.add_sized([NUMBER_WIDTH, ui.available_height()], number)
+                    .accessible_name(format!("{name} value"))
+        });
+    }
+}
+
+impl Row<'_, bool> {
+    pub fn switch(self, ui: &mut Ui) {
+        let name = self.name;
+        self.with(ui, |ui, value, _| ui.checkbox(value, "").accessible_name(name));
+    }
+}
+
+/// Buttons of one width, of which the chosen one is lit.
+pub fn segments<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    value: &mut T,
+    options: &[T],
+    width: f32,
+    text: impl Fn(&T) -> String,
+) -> Response {
+    const GAP: f32 = 2.0;
+    let size = vec2((width + GAP) / options.len() as f32 - GAP, ui.spacing().interact_size.y);
+    let row = ui.horizontal(|ui| {
+        (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (GAP, 1.0);
+        let button = |option: &T| {
+            let response = ui.add_sized(size, Button::new(text(option)).selected(value == option));
+            if response.clicked() {
+                *value = *option;
+            }
+            response
+        };
+        options.iter().map(button).reduce(|all, one| all | one)
+    });
+    row.inner.unwrap_or(row.response)
+}
+
+/// `text` with its first letter in upper case.
+pub fn capitalised(text: impl Display) -> String {
+    let text = text.to_string();
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,231 @@
+//! The kernel's vivid driver as a camera, with its faults. Run these under `scripts/with-camera`:
+//!
+//! ```sh
+//! CARGO_TARGET_X86_64_UNKNOWN_LINUX_GNU_RUNNER=scripts/with-camera \
+//!   cargo test --no-default-features --features camera --test camera -- --ignored --test-threads=1 webcams
+//! ```
+//!
+//! `FRAMESCOPE_REPLUGS` sets how often the camera is unplugged. `all_nodes` needs `VIVID_OPTS=n_devs=1`.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::{fs, os::unix::process::CommandExt, process::Command};
+
+use common::program::*;
+use framescope::{
+    image::*,
+    kernels::Cpu,
+    pipeline::*,
+    source::{camera::Backend, *},
+};
+
+const DRIVER: &str = "/sys/bus/platform/drivers/vivid";
+
+fn v4l2_ctl(words: &str) {
+    assert!(Command::new("v4l2-ctl").args(words.split(' ')).output().unwrap().status.success(), "{words}");
+}
+
+fn plug(action: &str) {
+    fs::write(format!("{DRIVER}/{action}"), "vivid.0").unwrap();
+}
+
+/// Replugs the cameras, which resets them, and takes the changing text off their colour bars.
+fn reset() {
+    wait_until("the last test's camera to close", || {
+        !fs::read_dir("/proc/self/fd").unwrap().flatten().any(|fd| fd.path().read_link().is_ok_and(|path| path.starts_with("/dev") && path.to_string_lossy().contains("video")))
+    });
+    plug("unbind");
+    plug("bind");
+    v4l2_ctl("-d 0 -c osd_text_mode=2");
+    v4l2_ctl("-d 1 -c osd_text_mode=2");
+}
+
+fn small(format: &str) -> Request {
+    Request { fps: "10".parse().ok(), ..request(format, "320x180") }
+}
+
+fn grab(name: &str, request: Request) -> (SourceInfo, Frame) {
+    let mut source = spec(name).open(&request).unwrap_or_else(|error| panic!("{name} with {request:?}: {error}"));
+    (source.info(), next_packet(&mut *source).frame)
+}
+
+fn assert_colour_bars(frame: &Frame) {
+    let mut plane = PlaneBuf::new(frame.view().size());
+    for (channel, lit) in [(Channel::R, [1, 1, 0, 0, 1, 1, 0, 0]), (Channel::G, [1, 1, 1, 1, 0, 0, 0, 0]), (Channel::B, [1, 0, 1, 0, 1, 0, 1, 0])] {
+        Cpu::new().extract(frame.view(), channel, plane.view_mut()).unwrap();
+        let bars = plane.view().row(179).iter().skip(20).step_by(40).zip(lit);
+        assert!(bars.clone().all(|(value, lit)| value.abs_diff(191 * lit) <= 4), "{:?} {}", frame.layout(), frame.color);
+    }
+}
+
+fn live(request: Request) -> Session {
+    let session = Session::start(Origin::new(spec("camera:0"), request).patient(), Job::default(), Monitor::new(100, None, || ()));
+    flowing(&session);
+    session
+}
+
+fn flowing(session: &Session) {
+    let before = session.monitor().lock().count(Step::Processing);
+    wait_until("frames", || session.monitor().lock().count(Step::Processing) > before + 2);
+    assert_eq!(session.monitor().lock().status, Status::Running);
+}
+
+fn retrying(session: &Session, cause: &str) {
+    wait_until(cause, || matches!(&session.monitor().lock().status, Status::Retrying(why) if why.contains(cause)));
+}
+
+mod webcams {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn both_back_ends_give_the_references_result() {
+        reset();
+        for (backend, format) in [Backend::V4l2, Backend::Nokhwa].into_iter().flat_map(|backend| [(backend, "yuyv"), (backend, "nv12")]) {
+            let (_, frame) = grab("camera:0", Request { backend: Some(backend), ..small(format) });
+            assert_colour_bars(&frame);
+            let words = format!("analyze camera --backend {backend} --format {format} --size 320x180 --fps 10 --frames 1");
+            let mut lines = run(&mut framescope(&words)).ok();
+            lines[0]["frame"] = 0.into();
+            assert_eq!(lines, expected([frame.view()], &Params::default()), "{words}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn every_format_arrives_single_and_multi_planar_with_or_without_padding() {
+        reset();
+        for (index, camera) in camera::list().into_iter().enumerate() {
+            let mut formats: Vec<_> = camera.modes.iter().map(|mode| mode.encoding.to_string()).collect();
+            formats.dedup();
+            assert_eq!(formats.len(), 9 + index, "{formats:?}");
+            for format in formats {
+                let name = format!("/dev/video{index}");
+                let ((info, tight), (_, padded)) = (grab(&name, small(&format)), grab(&name, Request { stride: Some(1536), ..small(&format) }));
+                assert!(tight == padded && info.notice.is_none(), "{format}");
+                if format != "gray" {
+                    assert_colour_bars(&tight);
+                }
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn the_mode_is_a_sensible_default_or_the_one_that_was_granted() {
+        reset();
+        let granted = |request| spec("camera").open(&request).unwrap().info();
+        assert_eq!(granted(Request::default()).mode.to_string(), "640x360 yuyv 40 fps");
+        assert_eq!(granted(Request { fps: "12.5".parse().ok(), ..small("nv12") }).mode.rate, Rate::new(25, 2));
+        assert!(granted(request("mjpeg", "1200x700")).notice.unwrap().contains("1280x720 yuyv"));
+        let listed = run(&mut framescope("devices --json")).ok().remove(0);
+        assert_eq!((listed.as_array().unwrap().len(), &listed[1]["path"]), (2, &"/dev/video1".into()));
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn the_drivers_matrix_range_timestamps_and_controls_come_through() {
+        for (controls, color) in [("y_cbcr_encoding=2", "bt709 limited"), ("quantization=1", "bt601 full")] {
+            reset();
+            v4l2_ctl(&format!("-c {controls}"));
+            let (_, frame) = grab("camera", small("yuyv"));
+            assert_eq!(frame.color.to_string(), color);
+            assert_colour_bars(&frame);
+        }
+        let mut source = spec("camera").open(&small("yuyv")).unwrap();
+        let brightness = |source: &dyn Source| source.controls().into_iter().find(|control| control.name == "Brightness").unwrap();
+        let (before, control) = (next_packet(&mut *source), brightness(&*source));
+        source.set_control(control.id, 200).unwrap();
+        assert_eq!(brightness(&*source).value, 200);
+        wait_until("a brighter picture", || next_packet(&mut *source).frame.bytes()[0] > before.frame.bytes()[0]);
+        wait_until("a timestamp", || next_packet(&mut *source).captured.is_some());
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn damaged_and_missing_frames_are_counted_and_a_stall_passes() {
+        reset();
+        let session = live(small("yuyv"));
+        v4l2_ctl("-c inject_v4l2_buf_flag_error=1");
+        wait_until("a corrupt frame", || session.monitor().lock().lost.corrupt == 1);
+        let before = session.monitor().lock().lost.driver;
+        v4l2_ctl("-c percentage_of_dropped_buffers=100");
+        wait_until("the stall", || session.monitor().lock().stall().is_some());
+        v4l2_ctl("-c percentage_of_dropped_buffers=0");
+        flowing(&session);
+        assert!(session.monitor().lock().lost.driver >= before + 10);
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn a_broken_queue_and_a_disconnection_mend_themselves() {
+        for fault in ["inject_fatal_streaming_error", "disconnect"] {
+            reset();
+            let (faults, heard) = crossbeam_channel::unbounded();
+            let monitor = Monitor::new(100, None, move || drop((std::thread::current().name() == Some("capture")).then(|| faults.send(()))));
+            let session = Session::start(Origin::new(spec("camera"), small("yuyv")), Job::default(), monitor);
+            flowing(&session);
+            Command::new("v4l2-ctl").args(["-c", &format!("{fault}=1")]).output().unwrap();
+            wait_until("running, retrying and running again", || heard.len() >= 3);
+            flowing(&session);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn every_replug_recovers_and_leaks_nothing() {
+        let replugs = std::env::var("FRAMESCOPE_REPLUGS").map_or(3, |count| count.parse().unwrap());
+        let held = || ["fd", "task"].map(|kind| fs::read_dir(format!("/proc/self/{kind}")).unwrap().count());
+        for (backend, replugs) in [(Backend::V4l2, replugs), (Backend::Nokhwa, 2)] {
+            reset();
+            let session = live(Request { backend: Some(backend), ..small("yuyv") });
+            let before = held();
+            for _ in 0..replugs {
+                plug("unbind");
+                retrying(&session, "unplugged");
+                plug("bind");
+                flowing(&session);
+            }
+            wait_until("files and threads to be as before", || held().into_iter().zip(before).all(|(now, before)| now <= before));
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn a_busy_camera_is_named_and_taken_when_it_is_free() {
+        reset();
+        let other_program = spec("camera").open(&small("yuyv")).unwrap();
+        for backend in Backend::all() {
+            run(&mut framescope(&format!("analyze camera --backend {backend}"))).fails(1, "in use by another program");
+        }
+        run(&mut framescope("profile --frames 2 --size 64x36")).fails(0, "This is the demo, because the camera is busy");
+        let waiting = Session::start(Origin::new(spec("camera"), small("yuyv")).patient(), Job::default(), Monitor::new(9, None, || ()));
+        retrying(&waiting, "in use");
+        drop(other_program);
+        flowing(&waiting);
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn a_denied_camera_stays_listed_with_its_cure() {
+        reset();
+        // The build folder may be closed to other users.
+        fs::copy(env!("CARGO_BIN_EXE_framescope"), "/dev/shm/framescope").unwrap();
+        let as_nobody = |words: &str| run(Command::new("/dev/shm/framescope").args(words.split(' ')).current_dir("/").uid(65534));
+        as_nobody("analyze camera").fails(1, "video group");
+        as_nobody("analyze camera --backend nokhwa").fails(1, "video group");
+        assert!(as_nobody("devices --json").ok()[0][0]["problem"].as_str().unwrap().contains("video group"));
+    }
+}
+
+#[test]
+#[ignore = "needs scripts/with-camera, with VIVID_OPTS=n_devs=1"]
+fn all_nodes_but_the_camera_are_left_out_and_a_range_of_sizes_is_sampled() {
+    assert!(fs::exists("/dev/video3").unwrap());
+    run(&mut framescope("analyze /dev/video2")).fails(1, "does not capture video");
+    v4l2_ctl("-i 3 -c enable_capture_scaler=1");
+    let [camera] = &camera::list()[..] else { panic!("there is one camera") };
+    assert!((5..100).contains(&camera.modes.len()), "{}", camera.modes.len());
+    assert_eq!(grab("camera", request("yuyv", "1000x600")).1.layout().size(), Size::new(1000, 600));
+}

@@ -1,0 +1,345 @@
+//! The window's real widgets, driven by their labels and drawn on a software GPU.
+
+mod common;
+
+use std::{fs, sync::Arc};
+
+use common::program::*;
+use eframe::egui::{self, Key, accesskit::Role, vec2};
+use egui_kittest::{Harness, kittest::Queryable};
+use framescope::{
+    image::{Channel, PixelFormat, PlaneBuf, Size},
+    kernels::Cpu,
+    pipeline::{Analysis, Detector, MinMaxDevice, Params, Processed, Stage, reference},
+    source::{Request, Spec},
+    ui::{Folders, Graphics, Launch, Overlays, Settings, Workbench},
+};
+
+struct Window {
+    harness: Harness<'static, Workbench>,
+    scratch: Scratch,
+}
+
+impl Window {
+    /// Every test runs within a Raspberry Pi's GPU limits.
+    fn open(spec: Spec, request: Request, settings: Settings) -> Self {
+        let scratch = Scratch::new();
+        let folders = Folders { presets: scratch.path("presets"), output: scratch.path("output") };
+        let launch = Launch { spec, request, settings, folders, state_file: Some(scratch.path("state")), ..Launch::default() };
+        let setup = Graphics { backends: Some(eframe::wgpu::Backends::PRIMARY), pi_limits: true }.setup(0, Arc::default());
+        let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02).with_render_cursor(false);
+        let harness = builder.wgpu_setup(setup.into()).build_eframe(|creation| Workbench::new(creation, launch).unwrap());
+        let mut window = Self { harness, scratch };
+        window.until("the first frame", |_, _| true);
+        window
+    }
+
+    fn demo() -> Self {
+        Self::open(Spec::Demo, request("yuyv", "320x180"), Settings::default())
+    }
+
+    /// One tile of `stage` with nothing over it.
+    fn bare(spec: Spec, request: Request, stage: Stage) -> Self {
+        let overlays = Overlays { results: false, extremes: false, timing: false, ..Overlays::default() };
+        Self::open(spec, request, Settings { tiles: 1, stages: [stage; 6], overlays, ..Settings::default() })
+    }
+
+    fn until(&mut self, what: &str, condition: impl Fn(&Processed, &Analysis) -> bool) {
+        wait_until(what, || {
+            self.harness.step();
+            self.harness.state().latest().is_some_and(|latest| latest.analysis.as_ref().is_ok_and(|found| condition(latest, found)))
+        });
+        self.harness.step();
+    }
+
+    fn until_shown(&mut self, text: &str) {
+        wait_until(text, || {
+            self.harness.step();
+            self.harness.query_all_by_label_contains(text).next().is_some()
+        });
+    }
+
+    fn click(&mut self, label: &str) {
+        self.harness.get_by_label(label).click();
+        self.harness.run_steps(3);
+    }
+
+    fn choose(&mut self, list: &str, option: &str) {
+        self.harness.get_by_role_and_label(Role::ComboBox, list).click();
+        self.harness.run_steps(3);
+        self.click(option);
+    }
+
+    fn slide(&mut self, label: &str, value: f64) {
+        self.harness.get_by_role_and_label(Role::Slider, label).set_value_accesskit(value);
+        self.harness.run_steps(2);
+    }
+
+    /// Pauses on frame `index` of the demo or of a file, whichever frame was on show.
+    fn freeze(&mut self) -> u64 {
+        self.click("Pause");
+        self.harness.key_press(Key::ArrowLeft);
+        let earlier = self.latest().picture.index().saturating_sub(1);
+        self.until("a step back", |latest, _| latest.picture.index() <= earlier + 1);
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        self.harness.run_steps(2);
+        self.latest().picture.index()
+    }
+
+    fn latest(&self) -> &Processed {
+        self.harness.state().latest().unwrap()
+    }
+
+    fn params(&self) -> &Params {
+        &self.harness.state().settings().params
+    }
+
+    /// Asserts that the figures on show are the reference's for the frame and the parameters on show.
+    fn assert_right(&mut self) {
+        let params = self.params().clone();
+        self.until("the new parameters", |latest, _| latest.job.params == params);
+        let expected = reference::analyze(self.latest().picture.frame(), &params).unwrap();
+        assert_eq!(self.latest().analysis.as_ref().unwrap().report(0), expected.report(0));
+    }
+
+    /// Where frame position `x`, `y` is in the first tile, when it is not zoomed.
+    fn on_tile(&self, x: f32, y: f32) -> egui::Pos2 {
+        let (tile, Size { width, height }) = (self.harness.get_by_label("Tile 1").rect(), self.latest().picture.frame().size());
+        let frame = vec2(width as f32, height as f32);
+        tile.center() + (vec2(x, y) - frame / 2.0) * (tile.size() / frame).min_elem()
+    }
+
+    fn copied(&mut self, label: &str) -> String {
+        self.click(label);
+        self.until_shown("Copied: ");
+        self.harness.get_by_label_contains("Copied: ").value().unwrap().replace("Copied: ", "")
+    }
+}
+
+#[test]
+fn a_paused_frame_answers_to_the_threshold_and_to_its_reset() {
+    let mut window = Window::demo();
+    let index = window.freeze();
+    let before = window.latest().analysis.as_ref().unwrap().found;
+    window.slide("Threshold", 150.0);
+    window.assert_right();
+    assert!(window.latest().analysis.as_ref().unwrap().found < before);
+    window.click("Reset Threshold");
+    window.until("the old peaks", |latest, found| found.found == before && latest.picture.index() == index);
+    window.harness.key_press(Key::ArrowRight);
+    window.until("the next frame", |latest, _| latest.picture.index() == index + 1);
+}
+
+#[test]
+fn a_dragged_region_is_what_the_figures_describe() {
+    let mut window = Window::demo();
+    let (from, to) = (window.on_tile(80.5, 60.5), window.on_tile(199.5, 139.5));
+    window.harness.hover_at(from);
+    window.harness.drag_at(from);
+    window.harness.hover_at(to);
+    window.harness.drop_at(to);
+    window.harness.run_steps(2);
+    assert_eq!(window.params().roi, "80,60,120,80".parse().ok());
+    window.assert_right();
+    window.harness.key_press(Key::Escape);
+    window.until("the whole frame", |_, found| found.region.size == Size::new(320, 180));
+}
+
+#[test]
+fn a_preset_is_saved_loaded_and_never_replaced_unasked() {
+    let mut window = Window::demo();
+    window.click("edges");
+    window.slide("High", 222.0);
+    let tuned = window.params().clone();
+    window.click("Presets");
+    window.harness.get_by_label("Preset name").focus();
+    window.harness.get_by_label("Preset name").type_text("my lens");
+    window.harness.run_steps(2);
+    window.click("Save");
+    assert!(fs::read_to_string(window.scratch.path("presets/my lens.toml")).unwrap().contains("high = 222\n"));
+    window.click("corners");
+    window.click("Presets");
+    assert!(window.harness.query_by_label("Save").is_none() && window.harness.query_by_label("Replace").is_some());
+    window.click("my lens");
+    assert_eq!((window.params(), tuned.detector), (&tuned, Detector::Edges));
+    window.assert_right();
+    assert_eq!(window.copied("Copy as OpenCV"), "edges = cv2.Canny(gray, 50, 222)");
+    window.click("Presets");
+    assert_eq!(window.copied("Copy command line"), "framescope demo --format yuyv --size 320x180 --detector edges --high 222");
+}
+
+#[test]
+fn a_recording_replays_the_frames_that_were_live() {
+    let mut window = Window::demo();
+    let live = window.freeze() + 1;
+    window.click("Record");
+    window.click("Pause");
+    window.until("some frames", |latest, _| latest.picture.index() > live + 3);
+    window.click("Record");
+    window.until_shown("Recorded ");
+    window.click("Choose a source");
+    window.click("Replay the recording");
+    window.until("the replay", |latest, _| latest.picture.frame().format() == PixelFormat::Yuv422);
+    window.slide("Frame", 2.0);
+    window.until("the frame sought", |latest, _| latest.picture.index() == 2);
+
+    let mut demo = Spec::Demo.open(&request("yuyv", "320x180")).unwrap();
+    demo.seek(live + 2).unwrap();
+    let original = reference::analyze(next_packet(&mut *demo).frame.view(), &Params::default()).unwrap();
+    assert_eq!(window.latest().analysis.as_ref().unwrap().report(0), original.report(0));
+}
+
+#[test]
+fn the_source_and_its_mode_change_live() {
+    let mut window = Window::demo();
+    window.click("Choose a source");
+    window.click("Flat");
+    window.until("a flat frame", |_, found| found.extremes.max.count == 320 * 180);
+    window.click("Source");
+    window.choose("Format", "rgba");
+    window.until("RGBA", |latest, _| latest.picture.frame().format() == PixelFormat::Rgba);
+    window.click("Tune");
+    window.click("A");
+    window.until("alpha", |_, found| found.extremes.min.value == 255);
+    window.click("Choose a source");
+    window.click("Demo");
+    window.harness.state_mut().open(spec("pattern:bars"), request("nv12", "64x36"));
+    window.until_shown("no a channel");
+    window.until("luma", |latest, _| latest.job.params.channel == Channel::Y);
+}
+
+#[derive(Debug)]
+struct Dropped(std::path::PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &std::path::Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_a_bad_one_does_not_end_the_window() {
+    let mut window = Window::demo();
+    let bad = window.scratch.file("empty.y4m", "");
+    window.harness.input_mut().dropped_files.push(Arc::new(Dropped(bad)));
+    window.until_shown("the input is empty");
+    window.harness.input_mut().dropped_files.push(Arc::new(Dropped(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png").into())));
+    window.until("the photograph", |_, found| found.size == Size::new(512, 512));
+    assert_eq!(window.harness.state_mut().finish().failure, None);
+}
+
+#[test]
+fn compare_keeps_a_while_b_is_tuned_and_a_snapshot_has_the_exact_planes() {
+    let mut window = Window::demo();
+    window.click("Compare");
+    window.slide("Threshold", 200.0);
+    window.assert_right();
+    let pinned = reference::analyze(window.latest().picture.frame(), &Params::default()).unwrap();
+    assert_eq!(window.latest().pinned.as_ref().unwrap().report(0), pinned.report(0));
+
+    window.freeze();
+    window.click("Snapshot");
+    window.until_shown("Saved the snapshot");
+    let folder = window.scratch.path("output/snapshot-001");
+    let peaks = npyz::NpyFile::new(fs::File::open(folder.join("peaks.npy")).unwrap()).unwrap().into_vec::<u8>().unwrap();
+    assert_eq!(peaks, window.latest().analysis.as_ref().unwrap().planes.result.view().to_vec());
+    assert_eq!(image::image_dimensions(folder.join("picture.png")).unwrap(), (320, 180));
+    assert_eq!(&framescope::pipeline::preset::load(&folder.join("preset.toml")).unwrap(), window.params());
+}
+
+#[test]
+fn only_what_is_on_show_is_computed() {
+    let mut window = Window::demo();
+    window.click("6");
+    window.until("dx", |_, found| found.planes.dx.size().area() > 0 && found.gradient_counts.is_some());
+    window.click("2");
+    window.click("Scopes");
+    window.until("less", |_, found| [found.planes.dx.size(), found.planes.magnitude.size(), found.waveform.size()] == [Size::default(); 3]);
+    window.click("Stage of tile 2");
+    window.click("dy");
+    window.until("dy", |_, found| found.planes.dy.size().area() > 0);
+}
+
+#[test]
+fn the_computation_changes_live_and_the_profile_checks_it() {
+    let mut window = Window::demo();
+    window.choose("Threads", "1");
+    let level = framescope::kernels::SimdLevel::available()[0];
+    window.choose("SIMD", &level.to_string());
+    wait_until("the GPU switch", || {
+        window.click("gpu");
+        window.params().minmax == MinMaxDevice::Gpu
+    });
+    window.assert_right();
+    assert_eq!((window.params().threads, window.params().simd), (Some(1), Some(level)));
+    assert!(window.latest().analysis.as_ref().unwrap().gpu_times.is_some());
+    for (page, text) in [("Profile", "outputs are equal"), ("View", "Focus peaking"), ("Help", "Analyse a region")] {
+        window.click(page);
+        window.until_shown(text);
+    }
+}
+
+#[test]
+fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_limit() {
+    let sizes = PixelFormat::all().iter().map(|&format| (format, Size::new(333, 181)));
+    let oversized = [(PixelFormat::Yuyv, Size::new(4608, 64)), (PixelFormat::Rgb, Size::new(9000, 90)), (PixelFormat::Nv12, Size::new(640, 4200))];
+    let mut window = Window::bare(spec("pattern:flat"), request("gray", "8x8"), Stage::Picture);
+    for (format, size) in sizes.chain(oversized) {
+        window.harness.state_mut().open(spec("pattern:bars"), request(&format.to_string(), &size.to_string()));
+        window.until("the bars", |_, _| true);
+        let (screen, mut plane) = (window.harness.render().unwrap(), PlaneBuf::new(size));
+        for (index, channel) in [Channel::R, Channel::G, Channel::B].into_iter().enumerate() {
+            Cpu::new().extract(window.latest().picture.frame(), channel, plane.view_mut()).unwrap();
+            for x in (0..8).map(|bar| (2 * bar + 1) * size.width / 16) {
+                let at = window.on_tile(x as f32, size.height as f32 / 2.0);
+                let shown = screen.get_pixel(at.x as u32, at.y as u32)[index];
+                assert!(shown.abs_diff(plane.view()[(x, size.height / 2)]) <= 1, "{channel} of {size} {format} at {x}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_lone_peak_shows_in_a_frame_that_is_far_larger_than_its_tile() {
+    let (scratch, mut pixels) = (Scratch::new(), vec![0; 3840 * 2160]);
+    pixels[1001 * 3840 + 2003] = 200;
+    let mut window = Window::bare(spec(scratch.file("spot", pixels)), request("gray", "3840x2160"), Stage::Result);
+    let (screen, at) = (window.harness.render().unwrap(), window.on_tile(2003.0, 1002.0));
+    let around = (0..25).map(|index| screen.get_pixel(at.x as u32 + index % 5 - 2, at.y as u32 + index / 5 - 2));
+    assert!(around.filter(|pixel| pixel[1] > 200).count() > 0);
+}
+
+#[test]
+fn the_state_is_remembered_and_a_damaged_one_is_passed_over() {
+    let mut window = Window::demo();
+    window.slide("Threshold", 77.0);
+    window.click("2");
+    assert_eq!(window.harness.state_mut().finish().failure, None);
+    let state = window.scratch.path("state");
+    assert_eq!(&Settings::load(&state), window.harness.state().settings());
+    for damage in ["{\"tiles\": 2, \"par", "{\"tiles\": 99}", "{\"params\": {\"bins\": 0}}", "{\"window_size\": [1e30, 0]}"] {
+        assert_eq!(Settings::load(&window.scratch.file("state", damage)), Settings::default());
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_program_opens_a_real_window_with_either_renderer() {
+    let scratch = Scratch::new();
+    let under_xvfb = |words: &str| {
+        let mut command = std::process::Command::new("xvfb-run");
+        command.args(["-a", "-s", "-screen 0 1280x720x24", env!("CARGO_BIN_EXE_framescope")]).args(words.split(' '));
+        run(command.current_dir(scratch.path("")).env_remove("WAYLAND_DISPLAY"))
+    };
+    for renderer in ["vulkan", "gl"] {
+        let ran = under_xvfb(&format!("pattern:bars --frames 10 --pi-limits --renderer {renderer} --screenshot shot.png --json"));
+        assert!(ran.ok()[0]["timings"]["paint"].is_object());
+        let screen = image::open(scratch.path("shot.png")).unwrap().into_rgb8();
+        assert!(screen.pixels().filter(|pixel| pixel[0] > 185 && pixel[1] < 5 && pixel[2] > 185).count() > 5000);
+    }
+    under_xvfb("missing.y4m").fails(1, "missing.y4m");
+}
