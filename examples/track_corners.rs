@@ -7,12 +7,14 @@ use framescope::{
 };
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let mut source = Spec::parse(std::env::args_os().nth(1).unwrap_or("demo".into()))?.open(&Request::default())?;
+    let mut source =
+        Spec::parse(std::env::args_os().nth(1).unwrap_or("demo".into()))?.open(&Request::default())?;
     let size = source.info().mode.size;
     let left_half = Rect::new(0, 0, size.width.div_ceil(2), size.height);
     let params = Params { detector: Detector::Corners, roi: Some(left_half), ..Params::default() };
 
-    let (mut packet, mut analyzer, mut analysis) = (Packet::default(), Analyzer::default(), Analysis::default());
+    let (mut packet, mut analyzer, mut analysis) =
+        (Packet::default(), Analyzer::default(), Analysis::default());
     while packet.index < 10 {
         match source.read(&mut packet)? {
             Outcome::Frame if packet.jpeg.is_empty() => {}
@@ -21,7 +23,12 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Outcome::End => break,
         }
         analyzer.run(packet.frame.view(), &params, Wanted::default(), &mut analysis)?;
-        println!("frame {}: {} corners, the best {:?}", packet.index, analysis.found, analysis.corners.first());
+        println!(
+            "frame {}: {} corners, the best {:?}",
+            packet.index,
+            analysis.found,
+            analysis.corners.first()
+        );
     }
     Ok(())
 }

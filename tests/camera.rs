@@ -33,7 +33,11 @@ fn plug(action: &str) {
 /// Replugs the cameras, which resets them, and takes the changing text off their colour bars.
 fn reset() {
     wait_until("the last test's camera to close", || {
-        !fs::read_dir("/proc/self/fd").unwrap().flatten().any(|fd| fd.path().read_link().is_ok_and(|path| path.starts_with("/dev") && path.to_string_lossy().contains("video")))
+        !fs::read_dir("/proc/self/fd").unwrap().flatten().any(|fd| {
+            fd.path()
+                .read_link()
+                .is_ok_and(|path| path.starts_with("/dev") && path.to_string_lossy().contains("video"))
+        })
     });
     plug("unbind");
     plug("bind");
@@ -46,21 +50,35 @@ fn small(format: &str) -> Request {
 }
 
 fn grab(name: &str, request: Request) -> (SourceInfo, Frame) {
-    let mut source = spec(name).open(&request).unwrap_or_else(|error| panic!("{name} with {request:?}: {error}"));
+    let mut source =
+        spec(name).open(&request).unwrap_or_else(|error| panic!("{name} with {request:?}: {error}"));
     (source.info(), next_packet(&mut *source).frame)
 }
 
 fn assert_colour_bars(frame: &Frame) {
     let mut plane = PlaneBuf::new(frame.view().size());
-    for (channel, lit) in [(Channel::R, [1, 1, 0, 0, 1, 1, 0, 0]), (Channel::G, [1, 1, 1, 1, 0, 0, 0, 0]), (Channel::B, [1, 0, 1, 0, 1, 0, 1, 0])] {
+    for (channel, lit) in [
+        (Channel::R, [1, 1, 0, 0, 1, 1, 0, 0]),
+        (Channel::G, [1, 1, 1, 1, 0, 0, 0, 0]),
+        (Channel::B, [1, 0, 1, 0, 1, 0, 1, 0]),
+    ] {
         Cpu::new().extract(frame.view(), channel, plane.view_mut()).unwrap();
         let bars = plane.view().row(179).iter().skip(20).step_by(40).zip(lit);
-        assert!(bars.clone().all(|(value, lit)| value.abs_diff(191 * lit) <= 4), "{:?} {}", frame.layout(), frame.color);
+        assert!(
+            bars.clone().all(|(value, lit)| value.abs_diff(191 * lit) <= 4),
+            "{:?} {}",
+            frame.layout(),
+            frame.color
+        );
     }
 }
 
 fn live(request: Request) -> Session {
-    let session = Session::start(Origin::new(spec("camera:0"), request).patient(), Job::default(), Monitor::new(100, None, || ()));
+    let session = Session::start(
+        Origin::new(spec("camera:0"), request).patient(),
+        Job::default(),
+        Monitor::new(100, None, || ()),
+    );
     flowing(&session);
     session
 }
@@ -72,7 +90,10 @@ fn flowing(session: &Session) {
 }
 
 fn retrying(session: &Session, cause: &str) {
-    wait_until(cause, || matches!(&session.monitor().lock().status, Status::Retrying(why) if why.contains(cause)));
+    wait_until(
+        cause,
+        || matches!(&session.monitor().lock().status, Status::Retrying(why) if why.contains(cause)),
+    );
 }
 
 mod webcams {
@@ -82,10 +103,15 @@ mod webcams {
     #[ignore = "needs scripts/with-camera"]
     fn both_back_ends_give_the_references_result() {
         reset();
-        for (backend, format) in [Backend::V4l2, Backend::Nokhwa].into_iter().flat_map(|backend| [(backend, "yuyv"), (backend, "nv12")]) {
+        for (backend, format) in [Backend::V4l2, Backend::Nokhwa]
+            .into_iter()
+            .flat_map(|backend| [(backend, "yuyv"), (backend, "nv12")])
+        {
             let (_, frame) = grab("camera:0", Request { backend: Some(backend), ..small(format) });
             assert_colour_bars(&frame);
-            let words = format!("analyze camera --backend {backend} --format {format} --size 320x180 --fps 10 --frames 1");
+            let words = format!(
+                "analyze camera --backend {backend} --format {format} --size 320x180 --fps 10 --frames 1"
+            );
             let mut lines = run(&mut framescope(&words)).ok();
             lines[0]["frame"] = 0.into();
             assert_eq!(lines, expected([frame.view()], &Params::default()), "{words}");
@@ -102,7 +128,10 @@ mod webcams {
             assert_eq!(formats.len(), 9 + index, "{formats:?}");
             for format in formats {
                 let name = format!("/dev/video{index}");
-                let ((info, tight), (_, padded)) = (grab(&name, small(&format)), grab(&name, Request { stride: Some(1536), ..small(&format) }));
+                let ((info, tight), (_, padded)) = (
+                    grab(&name, small(&format)),
+                    grab(&name, Request { stride: Some(1536), ..small(&format) }),
+                );
                 assert!(tight == padded && info.notice.is_none(), "{format}");
                 if format != "gray" {
                     assert_colour_bars(&tight);
@@ -117,7 +146,10 @@ mod webcams {
         reset();
         let granted = |request| spec("camera").open(&request).unwrap().info();
         assert_eq!(granted(Request::default()).mode.to_string(), "640x360 yuyv 40 fps");
-        assert_eq!(granted(Request { fps: "12.5".parse().ok(), ..small("nv12") }).mode.rate, Rate::new(25, 2));
+        assert_eq!(
+            granted(Request { fps: "12.5".parse().ok(), ..small("nv12") }).mode.rate,
+            Rate::new(25, 2)
+        );
         assert!(granted(request("mjpeg", "1200x700")).notice.unwrap().contains("1280x720 yuyv"));
         let listed = run(&mut framescope("devices --json")).ok().remove(0);
         assert_eq!((listed.as_array().unwrap().len(), &listed[1]["path"]), (2, &"/dev/video1".into()));
@@ -134,11 +166,15 @@ mod webcams {
             assert_colour_bars(&frame);
         }
         let mut source = spec("camera").open(&small("yuyv")).unwrap();
-        let brightness = |source: &dyn Source| source.controls().into_iter().find(|control| control.name == "Brightness").unwrap();
+        let brightness = |source: &dyn Source| {
+            source.controls().into_iter().find(|control| control.name == "Brightness").unwrap()
+        };
         let (before, control) = (next_packet(&mut *source), brightness(&*source));
         source.set_control(control.id, 200).unwrap();
         assert_eq!(brightness(&*source).value, 200);
-        wait_until("a brighter picture", || next_packet(&mut *source).frame.bytes()[0] > before.frame.bytes()[0]);
+        wait_until("a brighter picture", || {
+            next_packet(&mut *source).frame.bytes()[0] > before.frame.bytes()[0]
+        });
         wait_until("a timestamp", || next_packet(&mut *source).captured.is_some());
     }
 
@@ -163,7 +199,9 @@ mod webcams {
         for fault in ["inject_fatal_streaming_error", "disconnect"] {
             reset();
             let (faults, heard) = crossbeam_channel::unbounded();
-            let monitor = Monitor::new(100, None, move || drop((std::thread::current().name() == Some("capture")).then(|| faults.send(()))));
+            let monitor = Monitor::new(100, None, move || {
+                drop((std::thread::current().name() == Some("capture")).then(|| faults.send(())))
+            });
             let session = Session::start(Origin::new(spec("camera"), small("yuyv")), Job::default(), monitor);
             flowing(&session);
             Command::new("v4l2-ctl").args(["-c", &format!("{fault}=1")]).output().unwrap();
@@ -187,7 +225,9 @@ mod webcams {
                 plug("bind");
                 flowing(&session);
             }
-            wait_until("files and threads to be as before", || held().into_iter().zip(before).all(|(now, before)| now <= before));
+            wait_until("files and threads to be as before", || {
+                held().into_iter().zip(before).all(|(now, before)| now <= before)
+            });
         }
     }
 
@@ -197,10 +237,16 @@ mod webcams {
         reset();
         let other_program = spec("camera").open(&small("yuyv")).unwrap();
         for backend in Backend::all() {
-            run(&mut framescope(&format!("analyze camera --backend {backend}"))).fails(1, "in use by another program");
+            run(&mut framescope(&format!("analyze camera --backend {backend}")))
+                .fails(1, "in use by another program");
         }
-        run(&mut framescope("profile --frames 2 --size 64x36")).fails(0, "This is the demo, because the camera is busy");
-        let waiting = Session::start(Origin::new(spec("camera"), small("yuyv")).patient(), Job::default(), Monitor::new(9, None, || ()));
+        run(&mut framescope("profile --frames 2 --size 64x36"))
+            .fails(0, "This is the demo, because the camera is busy");
+        let waiting = Session::start(
+            Origin::new(spec("camera"), small("yuyv")).patient(),
+            Job::default(),
+            Monitor::new(9, None, || ()),
+        );
         retrying(&waiting, "in use");
         drop(other_program);
         flowing(&waiting);
@@ -212,7 +258,9 @@ mod webcams {
         reset();
         // The build folder may be closed to other users.
         fs::copy(env!("CARGO_BIN_EXE_framescope"), "/dev/shm/framescope").unwrap();
-        let as_nobody = |words: &str| run(Command::new("/dev/shm/framescope").args(words.split(' ')).current_dir("/").uid(65534));
+        let as_nobody = |words: &str| {
+            run(Command::new("/dev/shm/framescope").args(words.split(' ')).current_dir("/").uid(65534))
+        };
         as_nobody("analyze camera").fails(1, "video group");
         as_nobody("analyze camera --backend nokhwa").fails(1, "video group");
         assert!(as_nobody("devices --json").ok()[0][0]["problem"].as_str().unwrap().contains("video group"));

@@ -25,9 +25,14 @@ fn analyze_equals_the_reference_on_photographs_at_every_level_and_thread_count()
     // Large enough for three threads.
     for format in ["yuyv", "nv12"] {
         let (frames, scratch) = (demo_frames(2, request(format, "1502x842")), Scratch::new());
-        let (clip, lines) = (scratch.file("clip", joined(&frames)), expected(frames.iter().map(Frame::view), &Params::default()));
-        for (level, threads) in SimdLevel::available().into_iter().flat_map(|level| [(level, 1), (level, 3)]) {
-            let flags = format!("analyze --format {format} --size 1502x842 --simd {level} --threads {threads}");
+        let (clip, lines) = (
+            scratch.file("clip", joined(&frames)),
+            expected(frames.iter().map(Frame::view), &Params::default()),
+        );
+        for (level, threads) in SimdLevel::available().into_iter().flat_map(|level| [(level, 1), (level, 3)])
+        {
+            let flags =
+                format!("analyze --format {format} --size 1502x842 --simd {level} --threads {threads}");
             assert_eq!(run(framescope(&flags).arg(&clip)).ok(), lines, "{flags}");
         }
     }
@@ -48,14 +53,21 @@ fn an_analyze_line_has_the_documented_shape() {
 #[test]
 fn saved_planes_are_the_references() {
     let (frame, scratch) = (demo_frames(1, request("nv12", "161x91")).remove(0), Scratch::new());
-    for (detector, name) in [(Detector::Peaks, "peaks"), (Detector::Edges, "edges"), (Detector::Corners, "peaks")] {
+    for (detector, name) in
+        [(Detector::Peaks, "peaks"), (Detector::Edges, "edges"), (Detector::Corners, "peaks")]
+    {
         let flags = format!("analyze - --format nv12 --size 161x91 --detector {detector} --save-planes");
         let params = Params { detector, ..Params::default() };
         let lines = run_with_input(framescope(&flags).arg(scratch.path("planes")), frame.bytes()).ok();
         assert_eq!(lines, expected([frame.view()], &params));
-        let open = |name: &str| npyz::NpyFile::new(fs::File::open(scratch.path(format!("planes/000000-{name}.npy"))).unwrap()).unwrap();
+        let open = |name: &str| {
+            npyz::NpyFile::new(fs::File::open(scratch.path(format!("planes/000000-{name}.npy"))).unwrap())
+                .unwrap()
+        };
         let planes = reference::analyze(frame.view(), &params).unwrap().planes;
-        for (name, plane) in [("channel", planes.channel), ("magnitude", planes.magnitude), (name, planes.result)] {
+        for (name, plane) in
+            [("channel", planes.channel), ("magnitude", planes.magnitude), (name, planes.result)]
+        {
             assert_eq!(open(name).into_vec::<u8>().unwrap(), plane.view().to_vec());
         }
         for (name, plane) in [("dx", planes.dx), ("dy", planes.dy)] {
@@ -69,12 +81,19 @@ fn saved_planes_are_the_references() {
 fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
     let frames = demo_frames(3, request("yuyv", "96x54"));
     let flags = "bench - --format yuyv --size 96x54 --json --iterations 5";
-    let report = run_with_input(&mut framescope(&format!("{flags} --stage pipeline")), &joined(&frames)).ok().remove(0);
+    let report = run_with_input(&mut framescope(&format!("{flags} --stage pipeline")), &joined(&frames))
+        .ok()
+        .remove(0);
     assert_eq!(report["result"], expected(frames.iter().map(Frame::view), &Params::default())[1]);
     assert_eq!(report["stages"]["pipeline"]["iterations"], 5);
     assert_eq!(report["stages"].as_object().unwrap().len(), 1);
 
-    let report = run_with_input(&mut framescope(&format!("{flags} --border undefined --roi 3,3,70,41")), &joined(&frames)).ok().remove(0);
+    let report = run_with_input(
+        &mut framescope(&format!("{flags} --border undefined --roi 3,3,70,41")),
+        &joined(&frames),
+    )
+    .ok()
+    .remove(0);
     let stages = report["stages"].as_object().unwrap();
     assert!(stages.len() == 8 && stages.values().all(|stage| stage["equal"] == true), "{report}");
 }
@@ -82,11 +101,15 @@ fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
 #[test]
 fn profile_reports_and_traces_and_stands_in_for_the_window() {
     let scratch = Scratch::new();
-    let ran = run(framescope("profile pattern:bars --size 64x48 --fps 47 --frames 12 --json --trace").arg(scratch.path("trace")));
+    let ran = run(framescope("profile pattern:bars --size 64x48 --fps 47 --frames 12 --json --trace")
+        .arg(scratch.path("trace")));
     let report = ran.ok().remove(0);
     assert_eq!([&report["nominal_fps"], &report["limited_by"]], [&json!(47.0), &json!("source")]);
     let trace: Value = serde_json::from_slice(&fs::read(scratch.path("trace")).unwrap()).unwrap();
-    assert!(trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["name"] == "processing").count() >= 12);
+    assert!(
+        trace["traceEvents"].as_array().unwrap().iter().filter(|event| event["name"] == "processing").count()
+            >= 12
+    );
 
     if cfg!(target_os = "linux") {
         let ran = run(&mut framescope("pattern:flat --size 64x48 --frames 2"));
@@ -103,9 +126,15 @@ fn a_recording_replays_with_identical_results_in_every_format() {
         let record = || run_with_input(framescope(&flags).arg(scratch.path("take.y4m")), &joined(&frames));
         record().fails(0, "Recorded 3 frames");
         record().fails(1, "exists already");
-        for channel in [Channel::Y, Channel::V, Channel::G].into_iter().filter(|&channel| format.has_channel(channel)) {
-            let replayed = run(framescope(&format!("analyze --channel {channel}")).arg(scratch.path("take.y4m"))).ok();
-            assert_eq!(replayed, expected(frames.iter().map(Frame::view), &Params { channel, ..Params::default() }));
+        for channel in
+            [Channel::Y, Channel::V, Channel::G].into_iter().filter(|&channel| format.has_channel(channel))
+        {
+            let replayed =
+                run(framescope(&format!("analyze --channel {channel}")).arg(scratch.path("take.y4m"))).ok();
+            assert_eq!(
+                replayed,
+                expected(frames.iter().map(Frame::view), &Params { channel, ..Params::default() })
+            );
         }
     }
 }
@@ -113,9 +142,13 @@ fn a_recording_replays_with_identical_results_in_every_format() {
 #[test]
 fn a_flag_overrides_a_preset_even_with_its_default_value() {
     let scratch = Scratch::new();
-    let preset = scratch.file("tuned.toml", "\u{FEFF}# tuned\r\nthreshold = 90\r\nbins = 4\r\nmin_distance = 3\r\n");
-    let lines = |flags: &str| run(framescope(&format!("analyze demo --size 160x90 --frames 1 {flags}")).arg(&preset)).ok();
-    let plain = |flags: &str| run(&mut framescope(&format!("analyze demo --size 160x90 --frames 1 {flags}"))).ok();
+    let preset =
+        scratch.file("tuned.toml", "\u{FEFF}# tuned\r\nthreshold = 90\r\nbins = 4\r\nmin_distance = 3\r\n");
+    let lines = |flags: &str| {
+        run(framescope(&format!("analyze demo --size 160x90 --frames 1 {flags}")).arg(&preset)).ok()
+    };
+    let plain =
+        |flags: &str| run(&mut framescope(&format!("analyze demo --size 160x90 --frames 1 {flags}"))).ok();
     assert_eq!(lines("--preset"), plain("--threshold 90 --bins 4"));
     assert_eq!(lines("--threshold 32 --preset"), plain("--bins 4"));
     assert_ne!(lines("--preset"), plain("--bins 4"));
@@ -124,7 +157,15 @@ fn a_flag_overrides_a_preset_even_with_its_default_value() {
 #[test]
 fn a_bad_preset_is_named_with_its_line() {
     let scratch = Scratch::new();
-    for line in ["treshold = 9", "threshold = 300", "channel = \"q\"", "channel = y", "bins = 0", "offset = 9", "quality = 2"] {
+    for line in [
+        "treshold = 9",
+        "threshold = 300",
+        "channel = \"q\"",
+        "channel = y",
+        "bins = 0",
+        "offset = 9",
+        "quality = 2",
+    ] {
         let preset = scratch.file("bad.toml", format!("low = 1\n\n{line}\nhigh = 2\n"));
         run(framescope("analyze demo --preset").arg(preset)).fails(1, &format!("line 3, `{line}`"));
     }
@@ -160,8 +201,12 @@ fn stored_presets_and_recordings_open_whole() {
     assert_eq!(preset::load(&Scratch::new().file("again.toml", preset::to_text(&params))).unwrap(), params);
 
     let packet = next_packet(&mut *spec(stored("recording.y4m")).open(&Default::default()).unwrap());
-    assert_eq!((packet.frame.bytes(), packet.frame.color.to_string()), (&b"abcdefghijklmnop"[..], "bt709 full".into()));
-    let by_flags = run(framescope("analyze").arg(stored("recording.y4m")).args(preset::to_flags(&params))).ok();
+    assert_eq!(
+        (packet.frame.bytes(), packet.frame.color.to_string()),
+        (&b"abcdefghijklmnop"[..], "bt709 full".into())
+    );
+    let by_flags =
+        run(framescope("analyze").arg(stored("recording.y4m")).args(preset::to_flags(&params))).ok();
     assert_eq!(by_flags, expected([packet.frame.view()], &params));
 }
 
@@ -201,7 +246,11 @@ fn the_gpu_gives_the_same_lines_or_a_clear_refusal() {
 
 #[test]
 fn a_closed_pipe_is_a_quiet_success() {
-    let mut child = framescope("analyze pattern:noise --size 64x48").stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = framescope("analyze pattern:noise --size 64x48")
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     child.stdout.take().unwrap().read_exact(&mut [0; 10]).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
@@ -210,10 +259,14 @@ fn a_closed_pipe_is_a_quiet_success() {
 #[cfg(target_os = "linux")]
 #[test]
 fn a_full_disk_is_an_error() {
-    let output = framescope("analyze demo --size 64x48").stdout(fs::File::create("/dev/full").unwrap()).output().unwrap();
+    let output = framescope("analyze demo --size 64x48")
+        .stdout(fs::File::create("/dev/full").unwrap())
+        .output()
+        .unwrap();
     assert!(output.status.code() == Some(1) && String::from_utf8_lossy(&output.stderr).contains("No space"));
     for flag in ["--trace", "--record"] {
-        run(&mut framescope(&format!("profile demo --size 64x48 --frames 3 {flag} /dev/full"))).fails(1, "No space");
+        run(&mut framescope(&format!("profile demo --size 64x48 --frames 3 {flag} /dev/full")))
+            .fails(1, "No space");
     }
 }
 
@@ -223,11 +276,26 @@ fn an_interrupt_finishes_the_recording_and_the_trace() {
     let scratch = Scratch::new();
     let (take, trace) = (scratch.path("take.y4m"), scratch.path("trace.json"));
     let mut command = framescope("profile demo --size 64x48 --seconds 600 --record");
-    let mut child = command.arg(&take).arg("--trace").arg(&trace).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .arg(&take)
+        .arg("--trace")
+        .arg(&trace)
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     wait_until("frames on disk", || take.metadata().is_ok_and(|file| file.len() > 20_000));
-    assert!(std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
     let remark = BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
     assert!(child.wait().unwrap().success());
-    assert!(remark.contains(&format!("Recorded {} frames", run(framescope("analyze").arg(&take)).ok().len())));
+    assert!(
+        remark.contains(&format!("Recorded {} frames", run(framescope("analyze").arg(&take)).ok().len()))
+    );
     serde_json::from_slice::<Value>(&fs::read(trace).unwrap()).unwrap();
 }

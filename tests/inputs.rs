@@ -14,7 +14,9 @@ fn ffmpeg(size: &str, output_options: &str) -> Vec<u8> {
     let filter = format!("crop=300:200:40*n:20*n,scale={}", size.replace('x', ":"));
     let mut command = Command::new("ffmpeg");
     command.args(["-v", "error", "-loop", "1", "-i", photo, "-frames:v", "3", "-vf", &filter]);
-    assert!(command.args(output_options.split(' ')).arg(scratch.path("out")).status().unwrap().success());
+    assert!(
+        command.args(output_options.split_whitespace()).arg(scratch.path("out")).status().unwrap().success()
+    );
     fs::read(scratch.path("out")).unwrap()
 }
 
@@ -36,11 +38,21 @@ fn find(bytes: &[u8], marker: u8) -> Option<usize> {
 
 #[test]
 fn y4m_from_ffmpeg_gives_the_reference_in_every_subsampling_and_at_odd_sizes() {
-    for (name, size) in ["yuv420p", "yuv422p", "yuv444p", "gray"].into_iter().flat_map(|name| [(name, "160x90"), (name, "33x17")]) {
-        let [y4m, raw] = ["yuv4mpegpipe", "rawvideo"].map(|container| ffmpeg(size, &format!("-pix_fmt {name} -f {container}")));
+    for (name, size) in ["yuv420p", "yuv422p", "yuv444p", "gray"]
+        .into_iter()
+        .flat_map(|name| [(name, "160x90"), (name, "33x17")])
+    {
+        let [y4m, raw] = ["yuv4mpegpipe", "rawvideo"]
+            .map(|container| ffmpeg(size, &format!("-pix_fmt {name} -f {container}")));
         let layout = FrameLayout::new(name.parse().unwrap(), size.parse().unwrap()).unwrap();
-        for channel in [Channel::Y, Channel::V].into_iter().filter(|&channel| layout.format().has_channel(channel)) {
-            assert_eq!(analyze(&y4m, &format!("--channel {channel}")).ok(), lines_for_raw(&raw, layout, channel), "{name}");
+        for channel in
+            [Channel::Y, Channel::V].into_iter().filter(|&channel| layout.format().has_channel(channel))
+        {
+            assert_eq!(
+                analyze(&y4m, &format!("--channel {channel}")).ok(),
+                lines_for_raw(&raw, layout, channel),
+                "{name}"
+            );
         }
     }
 }
@@ -50,18 +62,28 @@ fn padded_i420_from_a_raspberry_pi_5_leaves_its_padding_out() {
     let tight = demo_frames(1, request("i420", "1296x972")).remove(0);
     let mut padded = Vec::new();
     for (plane, stride) in [(0, 1408), (1, 704), (2, 704)] {
-        tight.view().plane(plane).rows().for_each(|row| padded.extend(row.iter().chain(&[0xFF; 112]).take(stride)));
+        tight
+            .view()
+            .plane(plane)
+            .rows()
+            .for_each(|row| padded.extend(row.iter().chain(&[0xFF; 112]).take(stride)));
     }
     for channel in [Channel::Y, Channel::V] {
-        let lines = analyze(&padded.repeat(2), &format!("--format i420 --size 1296x972 --stride 1408 --channel {channel}"));
+        let lines = analyze(
+            &padded.repeat(2),
+            &format!("--format i420 --size 1296x972 --stride 1408 --channel {channel}"),
+        );
         assert_eq!(lines.ok(), expected([tight.view(); 2], &Params { channel, ..Params::default() }));
     }
 }
 
 #[test]
 fn y4m_variants_read_like_the_plain_one() {
-    let stream = |head: &str, line: &str, frame: &[u8]| [head.as_bytes(), &[line.as_bytes(), frame].concat().repeat(2)].concat();
-    let read = |bytes: Vec<u8>| ["y", "v"].map(|channel| analyze(&bytes, &format!("--channel {channel}")).ok());
+    let stream = |head: &str, line: &str, frame: &[u8]| {
+        [head.as_bytes(), &[line.as_bytes(), frame].concat().repeat(2)].concat()
+    };
+    let read =
+        |bytes: Vec<u8>| ["y", "v"].map(|channel| analyze(&bytes, &format!("--channel {channel}")).ok());
     let frame = [10, 200, 30, 40, 77, 99];
     let plain = read(stream("YUV4MPEG2 W2 H2 F30:1 Ip A1:1 C420jpeg\n", "FRAME\n", &frame));
     assert_eq!((plain[0].len(), &plain[1][1]["max"]), (2, &json!(99)));
@@ -76,7 +98,8 @@ fn y4m_variants_read_like_the_plain_one() {
     let deep: Vec<_> = frame.iter().flat_map(|&value| (4 * u16::from(value) + 3).to_le_bytes()).collect();
     assert_eq!(read(stream("YUV4MPEG2 W2 H2 C420p10\n", "FRAME\n", &deep)), plain);
     let same = |a: (&str, &[u8]), b: (&str, &[u8])| {
-        let [a, b] = [a, b].map(|(tag, frame)| read(stream(&format!("YUV4MPEG2 W3 H1 {tag}\n"), "FRAME\n", frame)));
+        let [a, b] =
+            [a, b].map(|(tag, frame)| read(stream(&format!("YUV4MPEG2 W3 H1 {tag}\n"), "FRAME\n", frame)));
         assert_eq!(a, b);
     };
     same(("C411", &[1, 2, 3, 4, 5]), ("C422", &[1, 2, 3, 4, 4, 5, 5]));
@@ -86,7 +109,9 @@ fn y4m_variants_read_like_the_plain_one() {
 #[test]
 fn a_stream_that_is_cut_gives_its_whole_frames_and_says_so() {
     let raw = ("--format yuyv --size 32x18", ffmpeg("32x18", "-pix_fmt yuyv422 -f rawvideo"));
-    for (flags, whole) in [raw, ("", ffmpeg("32x18", "-pix_fmt yuv420p -f yuv4mpegpipe")), ("", pictures("").concat())] {
+    for (flags, whole) in
+        [raw, ("", ffmpeg("32x18", "-pix_fmt yuv420p -f yuv4mpegpipe")), ("", pictures("").concat())]
+    {
         let cut = analyze(&whole[..whole.len() - 100], flags);
         cut.fails(1, "after 2 whole frames");
         assert_eq!(cut.lines(), analyze(&whole, flags).ok()[..2]);
@@ -99,7 +124,9 @@ fn bad_input_is_refused_by_name() {
     let sizes = find(&huge_jpeg, 0xC0).unwrap() + 5;
     huge_jpeg[sizes..sizes + 4].fill(0xF0);
     let mut wide_png = Vec::new();
-    image::GrayImage::new(16385, 1).write_with_encoder(image::codecs::png::PngEncoder::new(&mut wide_png)).unwrap();
+    image::GrayImage::new(16385, 1)
+        .write_with_encoder(image::codecs::png::PngEncoder::new(&mut wide_png))
+        .unwrap();
     for (bytes, mention) in [
         (&b""[..], "empty"),
         (b"Dear diary,\nthis is no video.\n", "\"Dear diary,\\nthis"),
@@ -122,13 +149,24 @@ fn bad_input_is_refused_by_name() {
 
 #[test]
 fn mjpeg_decodes_to_planes_that_match_another_decoder() {
-    for (name, format) in [("yuvj420p", PixelFormat::I420), ("yuvj422p", PixelFormat::Yuv422), ("yuvj444p", PixelFormat::Yuv444)] {
+    for (name, format) in [
+        ("yuvj420p", PixelFormat::I420),
+        ("yuvj422p", PixelFormat::Yuv422),
+        ("yuvj444p", PixelFormat::Yuv444),
+    ] {
         let (jpeg, mut frame) = (pictures(&format!("-pix_fmt {name}")).remove(0), Frame::default());
         decode_jpeg(&jpeg, &mut frame).unwrap();
         let scratch = Scratch::new();
-        let theirs = Command::new("ffmpeg").arg("-i").arg(scratch.file("in.jpg", jpeg)).args(["-f", "rawvideo", "-"]).output();
+        let theirs = Command::new("ffmpeg")
+            .arg("-i")
+            .arg(scratch.file("in.jpg", jpeg))
+            .args(["-f", "rawvideo", "-"])
+            .output();
         let theirs = theirs.unwrap().stdout;
-        assert_eq!((frame.layout().format(), frame.color, frame.bytes().len()), (format, ColorSpace::JPEG, theirs.len()));
+        assert_eq!(
+            (frame.layout().format(), frame.color, frame.bytes().len()),
+            (format, ColorSpace::JPEG, theirs.len())
+        );
         assert!(frame.bytes().iter().zip(theirs).all(|(ours, theirs)| ours.abs_diff(theirs) <= 1));
     }
 }
@@ -139,7 +177,9 @@ fn the_harmless_faults_of_mjpeg_cameras_change_nothing() {
     let faults: [fn(&mut Vec<u8>); 5] = [
         |jpeg| {
             let tables = find(jpeg, 0xC4).unwrap();
-            jpeg.drain(tables..tables + 2 + usize::from(u16::from_be_bytes([jpeg[tables + 2], jpeg[tables + 3]])));
+            jpeg.drain(
+                tables..tables + 2 + usize::from(u16::from_be_bytes([jpeg[tables + 2], jpeg[tables + 3]])),
+            );
         },
         |jpeg| jpeg.extend([0; 77]),
         |jpeg| jpeg.extend(b"\r\n--boundary\r\nContent-Type: image/jpeg\r\n\r\n"),
@@ -151,7 +191,10 @@ fn the_harmless_faults_of_mjpeg_cameras_change_nothing() {
         faulty.iter_mut().for_each(fault);
         assert_eq!(analyze(&faulty.concat(), "").ok(), analyze(&clean.concat(), "").ok());
         let mut frames = [Frame::default(), Frame::default()];
-        frames.iter_mut().zip([&faulty[0], &clean[0]]).for_each(|(frame, jpeg)| decode_jpeg(jpeg, frame).unwrap());
+        frames
+            .iter_mut()
+            .zip([&faulty[0], &clean[0]])
+            .for_each(|(frame, jpeg)| decode_jpeg(jpeg, frame).unwrap());
         assert!(frames[0] == frames[1]);
     }
 }
@@ -179,7 +222,8 @@ fn stills_open_by_their_content_and_upright() {
     // A phone's photograph: turned by its EXIF, and followed by a smaller preview.
     let exif = b"\xFF\xE1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
     let (jpeg, scratch) = (pictures("").remove(0), Scratch::new());
-    let file = scratch.file("photo.png", [&jpeg[..2], exif, &jpeg[2..], &ffmpeg("32x24", "-f mjpeg")].concat());
+    let file =
+        scratch.file("photo.png", [&jpeg[..2], exif, &jpeg[2..], &ffmpeg("32x24", "-f mjpeg")].concat());
     let lines = run(framescope("analyze").arg(file)).ok();
     assert_eq!((lines.len(), &lines[0]["width"], &lines[0]["height"]), (1, &json!(120), &json!(160)));
 }
@@ -189,7 +233,11 @@ fn movies_go_through_ffmpeg_whatever_their_names() {
     let layout = FrameLayout::new(PixelFormat::I420, Size::new(64, 36)).unwrap();
     let lines = lines_for_raw(&ffmpeg("64x36", "-pix_fmt yuv420p -f rawvideo"), layout, Channel::Y);
     let scratch = Scratch::new();
-    for (name, options) in [("-i concat:a|b $x.txt", "ffv1 -f matroska"), ("pipe:0", "ffv1 -f avi"), ("a%d.y4m", "libx264 -qp 0 -f mp4")] {
+    for (name, options) in [
+        ("-i concat:a|b $x.txt", "ffv1 -f matroska"),
+        ("pipe:0", "ffv1 -f avi"),
+        ("a%d.y4m", "libx264 -qp 0 -f mp4"),
+    ] {
         scratch.file(name, ffmpeg("64x36", &format!("-pix_fmt yuv420p -c:v {options}")));
         let command = || {
             let mut command = framescope("analyze --");
@@ -210,11 +258,18 @@ fn every_kind_of_file_seeks_to_the_exact_frame() {
         let open = || spec(&file).open(&request).unwrap();
         let (mut straight, mut jumping) = (open(), open());
         let packets = [0; 3].map(|_| next_packet(&mut *straight));
-        assert_eq!((straight.read(&mut Packet::default()).unwrap(), straight.info().frame_count), (Outcome::End, Some(3)));
+        assert_eq!(
+            (straight.read(&mut Packet::default()).unwrap(), straight.info().frame_count),
+            (Outcome::End, Some(3))
+        );
         for index in [2, 0, 1, 1] {
             jumping.seek(index as u64).unwrap();
             let packet = next_packet(&mut *jumping);
-            assert!((packet.index, &packet.frame, &packet.jpeg) == (index as u64, &packets[index].frame, &packets[index].jpeg), "{container}");
+            assert!(
+                (packet.index, &packet.frame, &packet.jpeg)
+                    == (index as u64, &packets[index].frame, &packets[index].jpeg),
+                "{container}"
+            );
         }
         jumping.seek(50).unwrap();
         assert_eq!(jumping.read(&mut Packet::default()).unwrap(), Outcome::End, "{container}");
@@ -228,10 +283,16 @@ fn patterns_have_their_known_figures_in_every_format_down_to_one_pixel() {
     assert_eq!(first("pattern:flat --size 64x8")["max_count"], 512);
     assert_eq!(first("pattern:checkerboard --size 64x64")["min_count"], 2048);
     assert_eq!(first("pattern:bars --format rgb --channel b --size 16x1")["max_locations"][2], json!([4, 0]));
-    for (&pattern, &format) in Pattern::all().iter().flat_map(|pattern| PixelFormat::all().iter().map(move |format| (pattern, format))) {
+    for (&pattern, &format) in Pattern::all()
+        .iter()
+        .flat_map(|pattern| PixelFormat::all().iter().map(move |format| (pattern, format)))
+    {
         for size in ["1x1", "3x5"] {
             let mut source = Spec::Pattern(pattern).open(&request(&format.to_string(), size)).unwrap();
-            assert_eq!(next_packet(&mut *source).frame.layout(), FrameLayout::new(format, size.parse().unwrap()).unwrap());
+            assert_eq!(
+                next_packet(&mut *source).frame.layout(),
+                FrameLayout::new(format, size.parse().unwrap()).unwrap()
+            );
         }
     }
     assert_eq!(first("demo --format nv21 --size 1x1")["min_count"], 1);

@@ -21,7 +21,8 @@ type Cue = Box<dyn FnOnce(&mut Packet) -> Result<Outcome> + Send>;
 struct Puppet(Receiver<Cue>);
 
 fn claimed() -> SourceInfo {
-    let mode = Mode { encoding: Encoding::Raw(PixelFormat::Gray), size: Size::new(8, 8), rate: Some(Rate::USUAL) };
+    let mode =
+        Mode { encoding: Encoding::Raw(PixelFormat::Gray), size: Size::new(8, 8), rate: Some(Rate::USUAL) };
     SourceInfo::new("puppet", Kind::Camera, mode)
 }
 
@@ -41,13 +42,23 @@ fn monitor() -> Monitor {
 
 fn puppet(monitor: Monitor) -> (Sender<Cue>, Session) {
     let (cues, received) = unbounded();
-    (cues, Session::start(Origin::custom(move || Ok(Box::new(Puppet(received.clone())))), Job::default(), monitor))
+    (
+        cues,
+        Session::start(
+            Origin::custom(move || Ok(Box::new(Puppet(received.clone())))),
+            Job::default(),
+            monitor,
+        ),
+    )
 }
 
 fn frame(index: u64, missed: u32) -> Cue {
     Box::new(move |packet| {
         let layout = FrameLayout::new(PixelFormat::Gray, Size::new(8, 8))?;
-        packet.frame.reshape(layout, ColorSpace::JPEG).copy_from_slice(&[0, 0, 0, 0, 50, 50, 50, 50].repeat(8));
+        packet
+            .frame
+            .reshape(layout, ColorSpace::JPEG)
+            .copy_from_slice(&[0, 0, 0, 0, 50, 50, 50, 50].repeat(8));
         (packet.index, packet.missed) = (index, missed);
         Ok(Outcome::Frame)
     })
@@ -82,9 +93,16 @@ fn a_stalled_source_is_reported_and_its_last_frame_answers_to_new_parameters() {
     cues.send(frame(0, 0)).unwrap();
     assert_eq!(next(&session).analysis.unwrap().found, 1);
     wait_until("the stall to show", || session.monitor().lock().stall().is_some());
-    session.set_job(Job { params: Params { threshold: 50, ..Params::default() }, pinned: Some(Params::default()), ..Job::default() });
+    session.set_job(Job {
+        params: Params { threshold: 50, ..Params::default() },
+        pinned: Some(Params::default()),
+        ..Job::default()
+    });
     let again = next(&session);
-    assert_eq!((again.is_new_frame, again.analysis.unwrap().found, again.pinned.unwrap().found), (false, 0, 1));
+    assert_eq!(
+        (again.is_new_frame, again.analysis.unwrap().found, again.pinned.unwrap().found),
+        (false, 0, 1)
+    );
     cues.send(frame(1, 0)).unwrap();
     assert_eq!((next(&session).picture.index(), session.monitor().lock().count(Step::Processing)), (1, 2));
 }
@@ -92,13 +110,20 @@ fn a_stalled_source_is_reported_and_its_last_frame_answers_to_new_parameters() {
 #[test]
 fn a_camera_is_reopened_until_it_is_back() {
     let ((cues, received), (plug, plugged)) = (unbounded::<Cue>(), unbounded());
-    let open = move || plugged.try_recv().map(|()| Box::new(Puppet(received.clone())) as _).map_err(|_| Error::Busy);
+    let open =
+        move || plugged.try_recv().map(|()| Box::new(Puppet(received.clone())) as _).map_err(|_| Error::Busy);
     let session = Session::start(Origin::custom(open).patient(), Job::default(), monitor());
     for index in 0..2 {
-        wait_until("a retry", || matches!(&session.monitor().lock().status, Status::Retrying(why) if why.contains("in use")));
+        wait_until(
+            "a retry",
+            || matches!(&session.monitor().lock().status, Status::Retrying(why) if why.contains("in use")),
+        );
         plug.send(()).unwrap();
         cues.send(frame(index, 0)).unwrap();
-        assert_eq!((next(&session).picture.index(), session.monitor().lock().status.clone()), (index, Status::Running));
+        assert_eq!(
+            (next(&session).picture.index(), session.monitor().lock().status.clone()),
+            (index, Status::Running)
+        );
         cues.send(Box::new(|_| Err(Error::Unplugged))).unwrap();
     }
 }
@@ -107,7 +132,10 @@ fn a_camera_is_reopened_until_it_is_back() {
 fn a_panic_in_a_thread_becomes_the_status() {
     let (cues, session) = puppet(monitor());
     cues.send(Box::new(|_| panic!("on cue"))).unwrap();
-    wait_until("the failure", || matches!(&session.monitor().lock().status, Status::Failed(why) if why.contains("crashed: on cue")));
+    wait_until(
+        "the failure",
+        || matches!(&session.monitor().lock().status, Status::Failed(why) if why.contains("crashed: on cue")),
+    );
 }
 
 #[test]
@@ -120,7 +148,9 @@ fn a_file_loops_pauses_and_seeks_and_warns_of_its_cut() {
     session.capture().pause(true);
     for index in [2, 0, 1] {
         session.capture().seek(index);
-        wait_until("the frame sought", || next(&session).picture.frame().plane(0).row(0) == [index as u8 + 1; 2]);
+        wait_until("the frame sought", || {
+            next(&session).picture.frame().plane(0).row(0) == [index as u8 + 1; 2]
+        });
     }
 }
 
@@ -132,7 +162,12 @@ fn profile_of(steps: &[(Step, u32, u64)], lost: Losses) -> Profile {
     (telemetry.source, telemetry.lost) = (Some(claimed()), lost);
     for &(step, fps, milliseconds) in steps {
         for frame in 0..2 * fps {
-            telemetry.record(step, frame.into(), start + Duration::from_secs(frame.into()) / fps, Duration::from_millis(milliseconds));
+            telemetry.record(
+                step,
+                frame.into(),
+                start + Duration::from_secs(frame.into()) / fps,
+                Duration::from_millis(milliseconds),
+            );
         }
     }
     Profile::of(&telemetry, None)
@@ -145,13 +180,34 @@ fn the_verdict_names_the_slowest_part() {
     for (steps, lost, fps, limit, advice) in [
         (&[(CaptureWait, 47, 21), (Processing, 47, 1)][..], none, 47.0, Limit::Source, "faster mode"),
         (&[(CaptureWait, 15, 66), (Processing, 15, 1)], none, 15.0, Limit::Source, "exposure auto priority"),
-        (&[(CaptureWait, 15, 66), (Processing, 15, 1)], Losses { driver: 30, ..none }, 15.0, Limit::Source, "driver"),
+        (
+            &[(CaptureWait, 15, 66), (Processing, 15, 1)],
+            Losses { driver: 30, ..none },
+            15.0,
+            Limit::Source,
+            "driver",
+        ),
         (&[(CaptureWait, 30, 33), (Processing, 10, 100)], none, 10.0, Limit::Processing, "100.0 ms"),
-        (&[(CaptureWait, 30, 33), (Decode, 20, 48), (Processing, 20, 2)], none, 20.0, Limit::Decode, "uncompressed"),
-        (&[(CaptureWait, 30, 33), (Processing, 30, 1), (Paint, 12, 80)], Losses { display: 36, ..none }, 12.0, Limit::Display, "12 of 30"),
+        (
+            &[(CaptureWait, 30, 33), (Decode, 20, 48), (Processing, 20, 2)],
+            none,
+            20.0,
+            Limit::Decode,
+            "uncompressed",
+        ),
+        (
+            &[(CaptureWait, 30, 33), (Processing, 30, 1), (Paint, 12, 80)],
+            Losses { display: 36, ..none },
+            12.0,
+            Limit::Display,
+            "12 of 30",
+        ),
     ] {
         let profile = profile_of(steps, lost);
-        assert!((profile.fps, profile.limited_by) == (fps, limit) && profile.verdict.contains(advice), "{profile:?}");
+        assert!(
+            (profile.fps, profile.limited_by) == (fps, limit) && profile.verdict.contains(advice),
+            "{profile:?}"
+        );
     }
     let spread = Spread::of((1..=101).rev().map(Duration::from_millis));
     assert_eq!(spread, Some(Spread { median_ms: 51.0, p95_ms: 96.0, worst_ms: 101.0 }));
@@ -164,7 +220,11 @@ fn frames_that_the_disk_is_too_slow_for_are_reported() {
     let (mut disk, writer) = std::io::pipe().unwrap();
     let recorder = Recorder::start("slow".as_ref(), File::from(std::os::fd::OwnedFd::from(writer))).unwrap();
     let request = Request { fps: "500".parse().ok(), ..request("gray", "512x512") };
-    let session = Session::start(Origin::new(spec("pattern:flat"), request).recorded_by(Some(&recorder)), Job::default(), monitor());
+    let session = Session::start(
+        Origin::new(spec("pattern:flat"), request).recorded_by(Some(&recorder)),
+        Job::default(),
+        monitor(),
+    );
     wait_until("frames to be left out", || recorder.progress().skipped > 0);
     drop(session);
     std::thread::spawn(move || std::io::copy(&mut disk, &mut std::io::sink()));

@@ -46,14 +46,20 @@ fn for_every_channel(seeds: u64, mut check: impl FnMut(&mut Rng, FrameView<'_>, 
 #[test]
 fn the_fused_pass_equals_the_reference_whatever_it_did_before() {
     let cpus = cpus(&mut Rng::with_seed(3));
-    let mut reused: Vec<_> = cpus.iter().map(|cpu| (Analyzer::on(cpu.clone()), Analysis::default())).collect();
+    let mut reused: Vec<_> =
+        cpus.iter().map(|cpu| (Analyzer::on(cpu.clone()), Analysis::default())).collect();
     for_every_channel(10, |rng, frame, channel| {
         let params = random_params(rng, frame, channel);
         let expected = reference::analyze(frame, &params).unwrap();
         for (cpu, (analyzer, analysis)) in cpus.iter().zip(&mut reused) {
             let params = Params { simd: Some(cpu.simd()), threads: Some(cpu.threads()), ..params.clone() };
             analyzer.run(frame, &params, Wanted::PLANES, analysis).unwrap();
-            assert!(*analysis == expected, "{} of {}: {params:?}", describe(cpu, frame.size()), frame.format());
+            assert!(
+                *analysis == expected,
+                "{} of {}: {params:?}",
+                describe(cpu, frame.size()),
+                frame.format()
+            );
             analyzer.run(frame, &params, Wanted::default(), analysis).unwrap();
             assert_eq!(analysis.report(0), expected.report(0));
             assert_eq!([analysis.planes.dx.size(), analysis.planes.magnitude.size()], [Size::default(); 2]);
@@ -67,9 +73,12 @@ fn the_fused_pass_equals_the_stand_alone_kernels_for_every_border() {
     let (cpu, mut analyzer, mut fused) = (Cpu::new(), Analyzer::default(), Analysis::default());
     for_every_channel(2, |rng, frame, channel| {
         for border in [Border::Replicate, Border::Reflect, Border::Constant(rng.u8(..)), Border::Undefined] {
-            analyzer.run(frame, &Params { channel, border, ..Params::default() }, Wanted::PLANES, &mut fused).unwrap();
+            analyzer
+                .run(frame, &Params { channel, border, ..Params::default() }, Wanted::PLANES, &mut fused)
+                .unwrap();
             let size = frame.channel_size(channel);
-            let ([mut plane, mut peaks], [mut dx, mut dy]) = ([0; 2].map(|_| PlaneBuf::new(size)), [0; 2].map(|_| PlaneBuf::new(size)));
+            let ([mut plane, mut peaks], [mut dx, mut dy]) =
+                ([0; 2].map(|_| PlaneBuf::new(size)), [0; 2].map(|_| PlaneBuf::new(size)));
             cpu.extract(frame, channel, plane.view_mut()).unwrap();
             cpu.derivative(plane.view(), border, Some(dx.view_mut()), Some(dy.view_mut())).unwrap();
             let strong = threshold(magnitude(dx.view(), dy.view()).view(), 32);
@@ -92,7 +101,10 @@ fn the_probe_gives_the_values_of_the_whole_planes() {
         let inside = params.roi.unwrap_or(frame.size().into());
         let (x, y) = (inside.x + rng.usize(..inside.size.width), inside.y + rng.usize(..inside.size.height));
         let found = probe(frame, &params, &lean, x, y).unwrap();
-        let (at, planes) = ((found.point.x as usize - whole.region.x, found.point.y as usize - whole.region.y), &whole.planes);
+        let (at, planes) = (
+            (found.point.x as usize - whole.region.x, found.point.y as usize - whole.region.y),
+            &whole.planes,
+        );
         let expected = Stage::all()[1..].iter().filter(|stage| stage.exists(&params)).map(|&stage| {
             let value = match stage {
                 Stage::Dx => planes.dx.view()[at].into(),
@@ -118,14 +130,20 @@ fn the_scopes_show_a_ramp_as_a_diagonal_with_one_gradient() {
     (wanted.waveform, wanted.gradient_counts) = (true, true);
     Analyzer::default().run(ramp.view().into(), &Params::default(), wanted, &mut analysis).unwrap();
     assert_eq!(analysis.gradient_counts.unwrap()[..3], [0, 2 * 40, 254 * 40]);
-    assert_eq!(analysis.waveform, PlaneBuf::from_fn(WAVEFORM_SIZE, |x, y| if y == 127 - x / 2 { 255 } else { 0 }));
+    assert_eq!(
+        analysis.waveform,
+        PlaneBuf::from_fn(WAVEFORM_SIZE, |x, y| if y == 127 - x / 2 { 255 } else { 0 })
+    );
     assert_eq!(analysis.clipped([15, 192]), [1.0 / 16.0, 0.25]);
 }
 
 #[test]
 fn the_opencv_call_has_the_tuned_values() {
     let params = Params { detector: Detector::Edges, low: 30, blur: Blur::Gaussian5, ..Params::default() };
-    assert_eq!(params.opencv_call().unwrap(), "edges = cv2.Canny(cv2.GaussianBlur(gray, (5, 5), 0), 30, 150)");
+    assert_eq!(
+        params.opencv_call().unwrap(),
+        "edges = cv2.Canny(cv2.GaussianBlur(gray, (5, 5), 0), 30, 150)"
+    );
     let params = Params { detector: Detector::Corners, score: CornerScore::ShiTomasi, ..Params::default() };
     let call = "corners = cv2.goodFeaturesToTrack(gray, 200, 0.01, 10, blockSize=3, useHarrisDetector=False, k=0.04)";
     assert_eq!(params.opencv_call().unwrap(), call);

@@ -25,10 +25,21 @@ impl Window {
     fn open(spec: Spec, request: Request, settings: Settings) -> Self {
         let scratch = Scratch::new();
         let folders = Folders { presets: scratch.path("presets"), output: scratch.path("output") };
-        let launch = Launch { spec, request, settings, folders, state_file: Some(scratch.path("state")), ..Launch::default() };
-        let setup = Graphics { backends: Some(eframe::wgpu::Backends::PRIMARY), pi_limits: true }.setup(0, Arc::default());
-        let builder = Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02).with_render_cursor(false);
-        let harness = builder.wgpu_setup(setup.into()).build_eframe(|creation| Workbench::new(creation, launch).unwrap());
+        let launch = Launch {
+            spec,
+            request,
+            settings,
+            folders,
+            state_file: Some(scratch.path("state")),
+            ..Launch::default()
+        };
+        let setup = Graphics { backends: Some(eframe::wgpu::Backends::PRIMARY), pi_limits: true }
+            .setup(0, Arc::default());
+        let builder =
+            Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02).with_render_cursor(false);
+        let harness = builder
+            .wgpu_setup(setup.into())
+            .build_eframe(|creation| Workbench::new(creation, launch).unwrap());
         let mut window = Self { harness, scratch };
         window.until("the first frame", |_, _| true);
         window
@@ -47,7 +58,10 @@ impl Window {
     fn until(&mut self, what: &str, condition: impl Fn(&Processed, &Analysis) -> bool) {
         wait_until(what, || {
             self.harness.step();
-            self.harness.state().latest().is_some_and(|latest| latest.analysis.as_ref().is_ok_and(|found| condition(latest, found)))
+            self.harness
+                .state()
+                .latest()
+                .is_some_and(|latest| latest.analysis.as_ref().is_ok_and(|found| condition(latest, found)))
         });
         self.harness.step();
     }
@@ -75,15 +89,14 @@ impl Window {
         self.harness.run_steps(2);
     }
 
-    /// Pauses on frame `index` of the demo or of a file, whichever frame was on show.
-    fn freeze(&mut self) -> u64 {
+    /// Pauses and steps back to the first frame, so that no other is still on its way.
+    fn freeze(&mut self) {
+        self.until("some frames", |latest, _| latest.picture.index() >= 2);
         self.click("Pause");
-        self.harness.key_press(Key::ArrowLeft);
-        let earlier = self.latest().picture.index().saturating_sub(1);
-        self.until("a step back", |latest, _| latest.picture.index() <= earlier + 1);
-        std::thread::sleep(std::time::Duration::from_millis(200));
-        self.harness.run_steps(2);
-        self.latest().picture.index()
+        while let shown @ 1.. = self.latest().picture.index() {
+            self.harness.key_press(Key::ArrowLeft);
+            self.until("a step back", |latest, _| latest.picture.index() != shown);
+        }
     }
 
     fn latest(&self) -> &Processed {
@@ -104,7 +117,8 @@ impl Window {
 
     /// Where frame position `x`, `y` is in the first tile, when it is not zoomed.
     fn on_tile(&self, x: f32, y: f32) -> egui::Pos2 {
-        let (tile, Size { width, height }) = (self.harness.get_by_label("Tile 1").rect(), self.latest().picture.frame().size());
+        let (tile, Size { width, height }) =
+            (self.harness.get_by_label("Tile 1").rect(), self.latest().picture.frame().size());
         let frame = vec2(width as f32, height as f32);
         tile.center() + (vec2(x, y) - frame / 2.0) * (tile.size() / frame).min_elem()
     }
@@ -119,15 +133,15 @@ impl Window {
 #[test]
 fn a_paused_frame_answers_to_the_threshold_and_to_its_reset() {
     let mut window = Window::demo();
-    let index = window.freeze();
+    window.freeze();
     let before = window.latest().analysis.as_ref().unwrap().found;
     window.slide("Threshold", 150.0);
     window.assert_right();
     assert!(window.latest().analysis.as_ref().unwrap().found < before);
     window.click("Reset Threshold");
-    window.until("the old peaks", |latest, found| found.found == before && latest.picture.index() == index);
+    window.until("the old peaks", |latest, found| found.found == before && latest.picture.index() == 0);
     window.harness.key_press(Key::ArrowRight);
-    window.until("the next frame", |latest, _| latest.picture.index() == index + 1);
+    window.until("the next frame", |latest, _| latest.picture.index() == 1);
 }
 
 #[test]
@@ -156,25 +170,32 @@ fn a_preset_is_saved_loaded_and_never_replaced_unasked() {
     window.harness.get_by_label("Preset name").type_text("my lens");
     window.harness.run_steps(2);
     window.click("Save");
-    assert!(fs::read_to_string(window.scratch.path("presets/my lens.toml")).unwrap().contains("high = 222\n"));
+    assert!(
+        fs::read_to_string(window.scratch.path("presets/my lens.toml")).unwrap().contains("high = 222\n")
+    );
     window.click("corners");
     window.click("Presets");
-    assert!(window.harness.query_by_label("Save").is_none() && window.harness.query_by_label("Replace").is_some());
+    assert!(
+        window.harness.query_by_label("Save").is_none() && window.harness.query_by_label("Replace").is_some()
+    );
     window.click("my lens");
     assert_eq!((window.params(), tuned.detector), (&tuned, Detector::Edges));
     window.assert_right();
     assert_eq!(window.copied("Copy as OpenCV"), "edges = cv2.Canny(gray, 50, 222)");
     window.click("Presets");
-    assert_eq!(window.copied("Copy command line"), "framescope demo --format yuyv --size 320x180 --detector edges --high 222");
+    assert_eq!(
+        window.copied("Copy command line"),
+        "framescope demo --format yuyv --size 320x180 --detector edges --high 222"
+    );
 }
 
 #[test]
 fn a_recording_replays_the_frames_that_were_live() {
     let mut window = Window::demo();
-    let live = window.freeze() + 1;
+    window.freeze();
     window.click("Record");
     window.click("Pause");
-    window.until("some frames", |latest, _| latest.picture.index() > live + 3);
+    window.until("some frames", |latest, _| latest.picture.index() > 4);
     window.click("Record");
     window.until_shown("Recorded ");
     window.click("Choose a source");
@@ -184,7 +205,7 @@ fn a_recording_replays_the_frames_that_were_live() {
     window.until("the frame sought", |latest, _| latest.picture.index() == 2);
 
     let mut demo = Spec::Demo.open(&request("yuyv", "320x180")).unwrap();
-    demo.seek(live + 2).unwrap();
+    demo.seek(3).unwrap();
     let original = reference::analyze(next_packet(&mut *demo).frame.view(), &Params::default()).unwrap();
     assert_eq!(window.latest().analysis.as_ref().unwrap().report(0), original.report(0));
 }
@@ -227,7 +248,11 @@ fn a_dropped_file_opens_and_a_bad_one_does_not_end_the_window() {
     let bad = window.scratch.file("empty.y4m", "");
     window.harness.input_mut().dropped_files.push(Arc::new(Dropped(bad)));
     window.until_shown("the input is empty");
-    window.harness.input_mut().dropped_files.push(Arc::new(Dropped(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png").into())));
+    window
+        .harness
+        .input_mut()
+        .dropped_files
+        .push(Arc::new(Dropped(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png").into())));
     window.until("the photograph", |_, found| found.size == Size::new(512, 512));
     assert_eq!(window.harness.state_mut().finish().failure, None);
 }
@@ -245,7 +270,10 @@ fn compare_keeps_a_while_b_is_tuned_and_a_snapshot_has_the_exact_planes() {
     window.click("Snapshot");
     window.until_shown("Saved the snapshot");
     let folder = window.scratch.path("output/snapshot-001");
-    let peaks = npyz::NpyFile::new(fs::File::open(folder.join("peaks.npy")).unwrap()).unwrap().into_vec::<u8>().unwrap();
+    let peaks = npyz::NpyFile::new(fs::File::open(folder.join("peaks.npy")).unwrap())
+        .unwrap()
+        .into_vec::<u8>()
+        .unwrap();
     assert_eq!(peaks, window.latest().analysis.as_ref().unwrap().planes.result.view().to_vec());
     assert_eq!(image::image_dimensions(folder.join("picture.png")).unwrap(), (320, 180));
     assert_eq!(&framescope::pipeline::preset::load(&folder.join("preset.toml")).unwrap(), window.params());
@@ -258,7 +286,9 @@ fn only_what_is_on_show_is_computed() {
     window.until("dx", |_, found| found.planes.dx.size().area() > 0 && found.gradient_counts.is_some());
     window.click("2");
     window.click("Scopes");
-    window.until("less", |_, found| [found.planes.dx.size(), found.planes.magnitude.size(), found.waveform.size()] == [Size::default(); 3]);
+    window.until("less", |_, found| {
+        [found.planes.dx.size(), found.planes.magnitude.size(), found.waveform.size()] == [Size::default(); 3]
+    });
     window.click("Stage of tile 2");
     window.click("dy");
     window.until("dy", |_, found| found.planes.dy.size().area() > 0);
@@ -267,7 +297,7 @@ fn only_what_is_on_show_is_computed() {
 #[test]
 fn the_computation_changes_live_and_the_profile_checks_it() {
     let mut window = Window::demo();
-    window.choose("Threads", "1");
+    window.choose("Threads", "at most 1");
     let level = framescope::kernels::SimdLevel::available()[0];
     window.choose("SIMD", &level.to_string());
     wait_until("the GPU switch", || {
@@ -277,7 +307,9 @@ fn the_computation_changes_live_and_the_profile_checks_it() {
     window.assert_right();
     assert_eq!((window.params().threads, window.params().simd), (Some(1), Some(level)));
     assert!(window.latest().analysis.as_ref().unwrap().gpu_times.is_some());
-    for (page, text) in [("Profile", "outputs are equal"), ("View", "Focus peaking"), ("Help", "Analyse a region")] {
+    for (page, text) in
+        [("Profile", "outputs are equal"), ("View", "Focus peaking"), ("Help", "Analyse a region")]
+    {
         window.click(page);
         window.until_shown(text);
     }
@@ -286,10 +318,17 @@ fn the_computation_changes_live_and_the_profile_checks_it() {
 #[test]
 fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_limit() {
     let sizes = PixelFormat::all().iter().map(|&format| (format, Size::new(333, 181)));
-    let oversized = [(PixelFormat::Yuyv, Size::new(4608, 64)), (PixelFormat::Rgb, Size::new(9000, 90)), (PixelFormat::Nv12, Size::new(640, 4200))];
+    let oversized = [
+        (PixelFormat::Yuyv, Size::new(4608, 64)),
+        (PixelFormat::Rgb, Size::new(9000, 90)),
+        (PixelFormat::Nv12, Size::new(640, 4200)),
+    ];
     let mut window = Window::bare(spec("pattern:flat"), request("gray", "8x8"), Stage::Picture);
     for (format, size) in sizes.chain(oversized) {
-        window.harness.state_mut().open(spec("pattern:bars"), request(&format.to_string(), &size.to_string()));
+        window
+            .harness
+            .state_mut()
+            .open(spec("pattern:bars"), request(&format.to_string(), &size.to_string()));
         window.until("the bars", |_, _| true);
         let (screen, mut plane) = (window.harness.render().unwrap(), PlaneBuf::new(size));
         for (index, channel) in [Channel::R, Channel::G, Channel::B].into_iter().enumerate() {
@@ -297,7 +336,10 @@ fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_lim
             for x in (0..8).map(|bar| (2 * bar + 1) * size.width / 16) {
                 let at = window.on_tile(x as f32, size.height as f32 / 2.0);
                 let shown = screen.get_pixel(at.x as u32, at.y as u32)[index];
-                assert!(shown.abs_diff(plane.view()[(x, size.height / 2)]) <= 1, "{channel} of {size} {format} at {x}");
+                assert!(
+                    shown.abs_diff(plane.view()[(x, size.height / 2)]) <= 1,
+                    "{channel} of {size} {format} at {x}"
+                );
             }
         }
     }
@@ -307,9 +349,11 @@ fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_lim
 fn a_lone_peak_shows_in_a_frame_that_is_far_larger_than_its_tile() {
     let (scratch, mut pixels) = (Scratch::new(), vec![0; 3840 * 2160]);
     pixels[1001 * 3840 + 2003] = 200;
-    let mut window = Window::bare(spec(scratch.file("spot", pixels)), request("gray", "3840x2160"), Stage::Result);
+    let mut window =
+        Window::bare(spec(scratch.file("spot", pixels)), request("gray", "3840x2160"), Stage::Result);
     let (screen, at) = (window.harness.render().unwrap(), window.on_tile(2003.0, 1002.0));
-    let around = (0..25).map(|index| screen.get_pixel(at.x as u32 + index % 5 - 2, at.y as u32 + index / 5 - 2));
+    let around =
+        (0..25).map(|index| screen.get_pixel(at.x as u32 + index % 5 - 2, at.y as u32 + index / 5 - 2));
     assert!(around.filter(|pixel| pixel[1] > 200).count() > 0);
 }
 
@@ -321,7 +365,12 @@ fn the_state_is_remembered_and_a_damaged_one_is_passed_over() {
     assert_eq!(window.harness.state_mut().finish().failure, None);
     let state = window.scratch.path("state");
     assert_eq!(&Settings::load(&state), window.harness.state().settings());
-    for damage in ["{\"tiles\": 2, \"par", "{\"tiles\": 99}", "{\"params\": {\"bins\": 0}}", "{\"window_size\": [1e30, 0]}"] {
+    for damage in [
+        "{\"tiles\": 2, \"par",
+        "{\"tiles\": 99}",
+        "{\"params\": {\"bins\": 0}}",
+        "{\"window_size\": [1e30, 0]}",
+    ] {
         assert_eq!(Settings::load(&window.scratch.file("state", damage)), Settings::default());
     }
 }
@@ -332,14 +381,20 @@ fn the_program_opens_a_real_window_with_either_renderer() {
     let scratch = Scratch::new();
     let under_xvfb = |words: &str| {
         let mut command = std::process::Command::new("xvfb-run");
-        command.args(["-a", "-s", "-screen 0 1280x720x24", env!("CARGO_BIN_EXE_framescope")]).args(words.split(' '));
+        command
+            .args(["-a", "-s", "-screen 0 1280x720x24", env!("CARGO_BIN_EXE_framescope")])
+            .args(words.split(' '));
         run(command.current_dir(scratch.path("")).env_remove("WAYLAND_DISPLAY"))
     };
     for renderer in ["vulkan", "gl"] {
-        let ran = under_xvfb(&format!("pattern:bars --frames 10 --pi-limits --renderer {renderer} --screenshot shot.png --json"));
+        let ran = under_xvfb(&format!(
+            "pattern:bars --frames 10 --pi-limits --renderer {renderer} --screenshot shot.png --json"
+        ));
         assert!(ran.ok()[0]["timings"]["paint"].is_object());
         let screen = image::open(scratch.path("shot.png")).unwrap().into_rgb8();
-        assert!(screen.pixels().filter(|pixel| pixel[0] > 185 && pixel[1] < 5 && pixel[2] > 185).count() > 5000);
+        assert!(
+            screen.pixels().filter(|pixel| pixel[0] > 185 && pixel[1] < 5 && pixel[2] > 185).count() > 5000
+        );
     }
     under_xvfb("missing.y4m").fails(1, "missing.y4m");
 }

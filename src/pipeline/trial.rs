@@ -163,8 +163,9 @@ impl<'a> Trial<'a> {
     }
 
     /// Times each kernel that `params` use for a moment on `frame`, beside its reference.
+    /// Both run on one thread, so that the speed-up is that of the vectors.
     pub fn sample(frame: FrameView<'a>, params: &Params) -> Result<Vec<Comparison>, Error> {
-        let kernels = Kernel::used_by(params);
+        let (kernels, params) = (Kernel::used_by(params), &Params { threads: Some(1), ..params.clone() });
         let mut trial = Self::new([frame], params, &kernels)?;
         let measure = |kernel| {
             let times =

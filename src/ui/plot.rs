@@ -64,12 +64,13 @@ impl Plot {
         }
     }
 
-    /// Equal bars across the well. Any above zero is at least a point high.
+    /// Equal bars across the well. Any above zero is at least a point high and a point wide.
     pub fn bars(&self, bars: impl ExactSizeIterator<Item = (f32, Color32)>) {
         let (mut mesh, count) = (Mesh::default(), bars.len() as f32);
         for (index, (height, color)) in bars.enumerate().filter(|(_, bar)| bar.0 > 0.0) {
             let top = self.at(index as f32 / count, height.max(1.0 / self.well.height()));
-            mesh.add_colored_rect(Rect::from_min_max(top, self.at((index + 1) as f32 / count, 0.0)), color);
+            let foot = self.at(index as f32 / count + (1.0 / count).max(1.0 / self.well.width()), 0.0);
+            mesh.add_colored_rect(Rect::from_min_max(top, foot), color);
         }
         self.painter.add(mesh);
     }

@@ -1,8 +1,8 @@
 //! Every colour and size that the window uses, by name.
 
 use eframe::egui::{
-    Color32, Context, CornerRadius, FontId, IconData, Stroke, TextStyle, Theme, Ui, Visuals,
-    style::ScrollStyle, vec2,
+    Color32, Context, CornerRadius, FontDefinitions, FontFamily, FontId, IconData, Stroke, TextStyle, Theme,
+    Ui, Visuals, style::ScrollStyle, vec2,
 };
 
 use crate::image::Channel;
@@ -119,6 +119,10 @@ impl Palette {
 pub const SMALL: f32 = 11.0;
 
 pub fn install(context: &Context) {
+    // The proportional font has no arrows.
+    let mut fonts = FontDefinitions::default();
+    fonts.families.entry(FontFamily::Proportional).or_default().push("Hack".into());
+    context.set_fonts(fonts);
     context.set_visuals_of(Theme::Dark, DARK.visuals(Visuals::dark()));
     context.set_visuals_of(Theme::Light, LIGHT.visuals(Visuals::light()));
     context.all_styles_mut(|style| {

@@ -47,7 +47,9 @@ impl<T: Copy + PartialEq> Row<'_, T> {
             ui.push_id(name, |ui| {
                 cell(ui, LABEL_WIDTH, Box::new(|ui| ui.label(name)));
                 cell(ui, width, Box::new(|ui| editor(ui, value, width)));
-                let reset = Button::new("⟲").frame(false).min_size(vec2(RESET_WIDTH, height));
+                let reset = Button::new(RichText::new("↺").size(17.0))
+                    .frame(false)
+                    .min_size(vec2(RESET_WIDTH, height));
                 let reset = ui.add_visible(*value != default, reset).accessible_name(format!("Reset {name}"));
                 if reset.on_hover_text("Back to the default").clicked() {
                     *value = default;
@@ -107,7 +109,7 @@ impl<T: Numeric> Row<'_, T> {
                 .range(range)
                 .clamp_existing_to_range(false)
                 .speed(speed)
-                .max_decimals(4);
+                .max_decimals(if T::INTEGRAL { 0 } else { 4 });
             slider
                 | ui.add_sized([NUMBER_WIDTH, ui.available_height()], number)
                     .accessible_name(format!("{name} value"))

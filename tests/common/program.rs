@@ -45,13 +45,19 @@ impl Ran {
 
     #[track_caller]
     pub fn fails(&self, status: i32, mention: &str) {
-        assert!(self.status == Some(status) && self.stderr.contains(mention), "{:?}: {}", self.status, self.stderr);
+        assert!(
+            self.status == Some(status) && self.stderr.contains(mention),
+            "{:?}: {}",
+            self.status,
+            self.stderr
+        );
         assert!(!self.stderr.contains("panicked"), "{}", self.stderr);
     }
 }
 
 pub fn run_with_input(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         // The program may stop reading early.
@@ -89,13 +95,20 @@ pub fn analyze(bytes: &[u8], flags: &str) -> Ran {
     let scratch = Scratch::new();
     let from_file = run(framescope(&format!("analyze {flags}")).arg(scratch.file("input", bytes)));
     let from_pipe = run_with_input(&mut framescope(&format!("analyze - {flags}")), bytes);
-    assert_eq!((from_file.status, &from_file.stdout), (from_pipe.status, &from_pipe.stdout), "{}", from_pipe.stderr);
+    assert_eq!(
+        (from_file.status, &from_file.stdout),
+        (from_pipe.status, &from_pipe.stdout),
+        "{}",
+        from_pipe.stderr
+    );
     from_file
 }
 
 /// The lines that the reference gives for `frames`.
 pub fn expected<'a>(frames: impl IntoIterator<Item = FrameView<'a>>, params: &Params) -> Vec<Value> {
-    let line = |(index, frame)| serde_json::to_string(&reference::analyze(frame, params).unwrap().report(index)).unwrap();
+    let line = |(index, frame)| {
+        serde_json::to_string(&reference::analyze(frame, params).unwrap().report(index)).unwrap()
+    };
     (0..).zip(frames).map(|entry| serde_json::from_str(&line(entry)).unwrap()).collect()
 }
 

@@ -65,7 +65,8 @@ pub(super) fn backdrop(layout: FrameLayout, color: ColorSpace) -> Result<Frame> 
                 }
             };
             let paper = within(outside - MARGIN);
-            (mix([0.0; 3], mix(PAPER, shade, within(outside)), paper), 0.4 + 0.6 * paper)
+            let light = 0.93 - 0.04 * (u / half[0] + v / half[1]);
+            (mix([0.0; 3], mix(PAPER, shade, within(outside)), paper * light.min(1.0)), 0.4 + 0.6 * paper)
         });
     }
     Ok(frame)

@@ -1,5 +1,6 @@
 //! Draws planes with the GPU. A plane is uploaded when a tile first asks for it, once for each result.
 
+mod pipelines;
 mod shading;
 mod texture;
 
@@ -16,6 +17,7 @@ use eframe::{
 
 pub use self::shading::Subject;
 use self::{
+    pipelines::{Pipelines, Variant},
     shading::{Layer, PlaneId, Uniforms},
     texture::Texture,
 };
@@ -31,7 +33,7 @@ struct Cached {
 pub struct Canvas {
     device: wgpu::Device,
     queue: wgpu::Queue,
-    pipeline: wgpu::RenderPipeline,
+    pipelines: Pipelines,
     textures: HashMap<PlaneId, Cached>,
     /// Bound where a stage has no plane.
     nothing: Texture,
@@ -46,33 +48,11 @@ pub struct Canvas {
 impl Canvas {
     pub fn new(state: &RenderState) -> Self {
         let device = state.device.clone();
-        let module = device.create_shader_module(wgpu::include_wgsl!("tile.wgsl"));
-        let pipeline = device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-            label: Some("tile"),
-            layout: None,
-            vertex: wgpu::VertexState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                buffers: &[],
-            },
-            fragment: Some(wgpu::FragmentState {
-                module: &module,
-                entry_point: None,
-                compilation_options: Default::default(),
-                targets: &[Some(state.target_format.into())],
-            }),
-            primitive: Default::default(),
-            depth_stencil: None,
-            multisample: Default::default(),
-            multiview_mask: None,
-            cache: None,
-        });
         Self {
             nothing: Texture::new(&device, Size::new(1, 1)),
             device,
             queue: state.queue.clone(),
-            pipeline,
+            pipelines: Pipelines::new(state),
             textures: HashMap::new(),
             uniforms: Vec::new(),
             draws: 0,
@@ -95,16 +75,20 @@ impl Canvas {
         let (to_frame, size) = (to_screen.inverse(), subject.frame.size());
         (uniforms.origin, uniforms.scale) =
             (to_frame.translation.into(), to_frame.scaling / painter.pixels_per_point());
+        let mut variant =
+            Variant { stage, overlays: [3, 4, 5].map(|slot| layers[slot].is_some()), is_shrunk: false };
         let views: [_; 6] = std::array::from_fn(|slot| {
             let Some(layer) = &layers[slot] else {
-                uniforms.layers[slot] = [0, 0, 1, 1, u32::from(u16::MAX), u32::from(u16::MAX), 0, 0];
+                uniforms.layers[slot] = [0, 0, 1, 1, 0, 0, 0, 0];
                 return self.nothing.view.clone();
             };
             let texture = self.texture(layer, generation);
             uniforms.layers[slot] = layer.uniforms(texture.shrink);
+            variant.is_shrunk |= texture.shrink > 1;
             texture.view.clone()
         });
-        let draw = Draw { bindings: self.bind(&uniforms, &views), pipeline: self.pipeline.clone() };
+        let pipeline = self.pipelines.get(&self.device, variant);
+        let draw = Draw { bindings: self.bind(&pipeline, &uniforms, &views), pipeline };
         let frame = to_screen
             * Rect::from_min_size(Default::default(), [size.width as f32, size.height as f32].into());
         let visible = frame.intersect(painter.clip_rect());
@@ -142,7 +126,12 @@ impl Canvas {
         &cached.texture
     }
 
-    fn bind(&mut self, uniforms: &Uniforms, views: &[wgpu::TextureView]) -> wgpu::BindGroup {
+    fn bind(
+        &mut self,
+        pipeline: &wgpu::RenderPipeline,
+        uniforms: &Uniforms,
+        views: &[wgpu::TextureView],
+    ) -> wgpu::BindGroup {
         if self.draws == self.uniforms.len() {
             self.uniforms.push(self.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("tile"),
@@ -161,7 +150,7 @@ impl Canvas {
             .zip(resources)
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })
             .collect();
-        let layout = &self.pipeline.get_bind_group_layout(0);
+        let layout = &pipeline.get_bind_group_layout(0);
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }

@@ -7,9 +7,6 @@ use crate::{
     ui::{Overlays, theme},
 };
 
-/// A level that no byte reaches.
-const OFF: u32 = 256;
-
 /// The shader's `Tile`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
@@ -20,8 +17,8 @@ pub struct Uniforms {
     region: [f32; 4],
     to_rgb: [[f32; 4]; 3],
     result_color: [f32; 4],
-    levels: [u32; 3],
-    stage: u32,
+    levels: [u32; 4],
+    frame: [f32; 4],
     pub layers: [[u32; 8]; 6],
 }
 
@@ -46,7 +43,11 @@ impl Layer<'_> {
     /// The shader's `Layer`.
     pub fn uniforms(&self, shrink: usize) -> [u32; 8] {
         let ([offset, step], [width, height, x, y]) = (self.samples, self.place);
-        [offset, step, self.bytes.group, shrink, width, height, x, y].map(|value| value as u32)
+        let place = [1.0 / width as f32, 1.0 / height as f32, x as f32, y as f32];
+        bytemuck::cast([
+            [offset, step, self.bytes.group, shrink].map(|value| value as u32),
+            place.map(f32::to_bits),
+        ])
     }
 }
 
@@ -79,13 +80,12 @@ impl<'a> Subject<'a> {
             gain: 1.0 / 255.0,
             region: [x, y, x + size.width, y + size.height].map(|side| side as f32),
             result_color: theme::stage::RESULT.to_normalized_gamma_f32(),
-            levels: [OFF; 3],
-            stage: stage as u32,
+            frame: [self.frame.size().width as f32, self.frame.size().height as f32, 0.0, 0.0],
             ..Uniforms::default()
         };
         let mut overlay = |slot: usize, stage: Stage, level: u8| {
             layers[3 + slot] = self.computed(stage);
-            uniforms.levels[slot] = layers[3 + slot].map_or(OFF, |_| level.into());
+            uniforms.levels[slot] = level.into();
         };
         match stage {
             Stage::Picture => {

@@ -12,6 +12,13 @@ const RIDGES = 6u;
 const RESPONSE = 7u;
 const RESULT = 8u;
 
+// Each combination is its own pipeline, so that a small GPU runs only what a tile needs.
+override STAGE: u32;
+override HAS_RESULTS: bool;
+override HAS_FOCUS: bool;
+override HAS_ZEBRA: bool;
+override IS_SHRUNK: bool;
+
 // The most pixels a side that one screen pixel searches for a peak.
 const WIDEST_FOOTPRINT = 64;
 
@@ -19,8 +26,8 @@ const WIDEST_FOOTPRINT = 64;
 struct Layer {
     // The first byte, the bytes between samples, the bytes in a group, and 1 in how many groups is kept.
     bytes: vec4<i32>,
-    // The frame pixels that share a sample, and the sample at the texture's top left.
-    place: vec4<i32>,
+    // The samples to a frame pixel, and the sample at the texture's top left.
+    place: vec4<f32>,
 }
 
 struct Tile {
@@ -34,9 +41,9 @@ struct Tile {
     // Rows R, G and B: the weights of the three layers, then a constant.
     to_rgb: array<vec4<f32>, 3>,
     result_color: vec4<f32>,
-    // The levels at which results, focus peaking and zebra start. Above 255 they are off.
-    levels: vec3<u32>,
-    stage: u32,
+    // The levels at which results, focus peaking and zebra start.
+    levels: vec4<u32>,
+    frame: vec2<f32>,
     layers: array<Layer, 6>,
 }
 
@@ -55,18 +62,17 @@ fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
 }
 
 fn sample_at(layer: Layer, pixel: vec2<f32>) -> vec2<i32> {
-    return max(vec2<i32>(pixel / vec2<f32>(layer.place.xy)) - layer.place.zw, vec2(0));
+    return vec2<i32>(max(pixel * layer.place.xy - layer.place.zw, vec2(0.0)));
 }
 
 // The bytes from a sample's first to the end of its texel, lowest first.
 fn fetch(plane: texture_2d<u32>, layer: Layer, sample: vec2<i32>) -> u32 {
     var at = vec2(sample.x * layer.bytes.y + layer.bytes.x, sample.y);
-    if layer.bytes.w > 1 {
+    if IS_SHRUNK {
         let group = layer.bytes.z;
         at = vec2(at.x / (group * layer.bytes.w) * group + at.x % group, at.y / layer.bytes.w);
     }
-    let texel = textureLoad(plane, vec2(at.x >> 2u, at.y), 0);
-    return (texel.x | texel.y << 8u | texel.z << 16u | texel.w << 24u) >> (8u * u32(at.x & 3));
+    return textureLoad(plane, vec2(at.x >> 2u, at.y), 0).x >> (8u * u32(at.x & 3));
 }
 
 fn byte_at(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
@@ -75,27 +81,34 @@ fn byte_at(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
 
 // The greatest byte under this screen pixel, so that a lone peak shows at any zoom.
 fn greatest_near(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
-    let reach = select(0.0, 0.5 * tile.scale, tile.scale > 1.0);
-    let start = sample_at(layer, max(pixel - reach, tile.region.xy));
-    let end = min(sample_at(layer, min(pixel + reach, tile.region.zw - 0.5)), start + WIDEST_FOOTPRINT);
-    var greatest = 0u;
-    for (var y = start.y; y <= end.y; y++) {
-        for (var x = start.x; x <= end.x; x++) {
-            greatest = max(greatest, fetch(plane, layer, vec2(x, y)) & 255u);
-        }
+    // Screen pixels share the frame's pixels out between them, by their centres.
+    let reach = max(0.5 * tile.scale - 0.499, 0.0);
+    var start = sample_at(layer, max(pixel - reach, tile.region.xy));
+    var end = min(sample_at(layer, min(pixel + reach, tile.region.zw - 0.5)), start + WIDEST_FOOTPRINT);
+    if IS_SHRUNK {
+        start /= layer.bytes.w;
+        end /= layer.bytes.w;
     }
-    return greatest;
+    var greatest = vec4(0u);
+    var texel = vec2(start.x >> 2u, start.y);
+    while texel.y <= end.y {
+        let columns = 4 * texel.x + vec4(0, 1, 2, 3);
+        let bytes = (textureLoad(plane, texel, 0).xxxx >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
+        greatest = max(greatest, select(vec4(0u), bytes, (columns >= start.xxxx) & (columns <= end.xxxx)));
+        texel = select(texel + vec2(1, 0), vec2(start.x >> 2u, texel.y + 1), columns.w >= end.x);
+    }
+    return max(max(greatest.x, greatest.y), max(greatest.z, greatest.w));
 }
 
 // Blue below zero and orange above, with more of the scale given to small values.
 fn diverging(value: f32) -> vec3<f32> {
-    let strength = pow(min(abs(value), 1.0), 0.6);
+    let strength = sqrt(min(abs(value), 1.0));
     let hue = select(vec3(1.0, 0.5, 0.1), vec3(0.1, 0.55, 1.0), value < 0.0);
     return mix(vec3(0.07), hue, min(1.4 * strength, 1.0)) + 0.35 * strength * strength * strength;
 }
 
 fn heat(value: f32) -> vec3<f32> {
-    let t = pow(value, 0.6);
+    let t = sqrt(value);
     let cool = mix(vec3(0.02, 0.01, 0.07), vec3(0.55, 0.12, 0.48), min(t / 0.4, 1.0));
     let warm = mix(cool, vec3(0.98, 0.5, 0.12), saturate((t - 0.4) / 0.3));
     return mix(warm, vec3(1.0, 0.98, 0.7), saturate((t - 0.7) / 0.3));
@@ -104,7 +117,7 @@ fn heat(value: f32) -> vec3<f32> {
 fn shade(pixel: vec2<f32>) -> vec3<f32> {
     let bits = fetch(first, tile.layers[0], sample_at(tile.layers[0], pixel));
     let byte = f32(bits & 255u);
-    switch tile.stage {
+    switch STAGE {
         case PICTURE: {
             let stored = vec4(byte, f32(byte_at(second, tile.layers[1], pixel)), f32(byte_at(third, tile.layers[2], pixel)), 1.0);
             return saturate(vec3(dot(tile.to_rgb[0], stored), dot(tile.to_rgb[1], stored), dot(tile.to_rgb[2], stored)));
@@ -128,28 +141,30 @@ fn shade(pixel: vec2<f32>) -> vec3<f32> {
 @fragment
 fn paint(@builtin(position) screen: vec4<f32>) -> @location(0) vec4<f32> {
     let pixel = tile.origin + screen.xy * tile.scale;
-    var color = shade(pixel);
-    if tile.scale > 1.0 {
-        // Two more samples calm the shimmer of a picture that is shown smaller than it is.
-        let apart = vec2(0.33, -0.33) * tile.scale;
-        let inside = all(pixel - apart.xx >= tile.region.xy) && all(pixel + apart.xx < tile.region.zw);
-        color = select(color, (color + shade(pixel + apart) + shade(pixel - apart)) / 3.0, inside);
+    // Two samples calm the shimmer of a picture that is shown smaller than it is.
+    let apart = select(0.0, 0.25 * tile.scale, tile.scale > 1.0);
+    let bounds = select(tile.region, vec4(0.0, 0.0, tile.frame), STAGE == PICTURE);
+    var color = shade(clamp(pixel - apart, bounds.xy, bounds.zw - 0.5));
+    if STAGE != RIDGES && STAGE != RESULT {
+        color = 0.5 * (color + shade(clamp(pixel + apart, bounds.xy, bounds.zw - 0.5)));
     }
     if any(pixel < tile.region.xy) || any(pixel >= tile.region.zw) {
-        return vec4(select(vec3(0.05), 0.4 * color, tile.stage == PICTURE), 1.0);
+        return vec4(select(vec3(0.05), 0.4 * color, STAGE == PICTURE), 1.0);
     }
-    if tile.levels.z < 256u && byte_at(channel, tile.layers[5], pixel) >= tile.levels.z {
+    if HAS_ZEBRA && byte_at(channel, tile.layers[5], pixel) >= tile.levels.z {
         color = vec3(step(0.5, fract((screen.x + screen.y) / 10.0)));
     }
-    if tile.levels.y < 256u && greatest_near(magnitudes, tile.layers[4], pixel) >= tile.levels.y {
+    if HAS_FOCUS && greatest_near(magnitudes, tile.layers[4], pixel) >= tile.levels.y {
         color = vec3(1.0, 0.15, 0.85);
     }
-    if tile.levels.x < 256u {
+    if HAS_RESULTS {
         let found = greatest_near(results, tile.layers[3], pixel);
         if found >= tile.levels.x {
-            let is_weak = tile.stage == RIDGES && found < 255u;
-            let brightness = select(1.0, 0.6 + 0.4 * sqrt(f32(found) / 255.0), tile.stage == RESULT);
-            color = select(tile.result_color.rgb * brightness, vec3(0.35, 0.5, 1.0), is_weak);
+            let is_weak = STAGE == RIDGES && found < 255u;
+            // Zoomed out, a mark covers much more than its pixel, so faint peaks let the picture through.
+            let least = select(0.55, 0.3, STAGE == PICTURE);
+            let opacity = select(saturate(least + f32(found) / 255.0), 1.0, tile.scale < 0.5);
+            color = mix(color, select(tile.result_color.rgb, vec3(0.35, 0.5, 1.0), is_weak), opacity);
         }
     }
     return vec4(color, 1.0);

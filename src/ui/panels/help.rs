@@ -37,7 +37,7 @@ pub fn help(context: &Context, open: &mut bool) {
 
 fn table(ui: &mut Ui, title: &str, rows: &[(String, &str)]) {
     heading(ui, title);
-    Grid::new(title).min_col_width(84.0).min_row_height(17.0).show(ui, |ui| {
+    Grid::new(title).min_col_width(94.0).min_row_height(17.0).show(ui, |ui| {
         for (key, purpose) in rows {
             ui.label(RichText::new(key).monospace().color(Palette::of(ui).warning));
             ui.label(*purpose);

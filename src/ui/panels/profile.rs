@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
 
 /// A name and right-aligned columns, which do not move as their figures change.
 fn row(ui: &mut Ui, name: &str, columns: &[String], color: Option<Color32>) {
-    const COLUMN: f32 = 50.0;
+    const COLUMN: f32 = 55.0;
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width() - 6.0, 15.0), Sense::hover());
     let (color, painter) = (color.unwrap_or(Palette::of(ui).text), ui.painter());
     painter.text(rect.left_center(), Align2::LEFT_CENTER, name, FontId::proportional(12.5), color);
@@ -77,7 +77,10 @@ fn timeline(ui: &mut Ui, live: &Live, budget_ms: f64) {
     heading(ui, "Timeline");
     let plot = Plot::new(ui, "Timeline plot", 78.0, Sense::hover());
     plot.y_ticks([0.0, 0.5, 1.0].map(|part| (part, format!("{:.0}", 2.0 * budget_ms * f64::from(part)))));
-    plot.x_ticks([(0.0, "ms; bars are work, the line is the interval".into())]);
+    let Palette { good, accent, warning, .. } = *plot.palette;
+    for (x, name, color) in [(0.0, "work, ms", good), (0.36, "interval", accent), (0.68, "budget", warning)] {
+        plot.text(plot.at(x, 0.0) + vec2(0.0, 1.0), Align2::LEFT_TOP, name.into(), color);
+    }
     let costs: Vec<_> = live.session.monitor().lock().timeline.iter().copied().collect();
     let (blank, budgets) = (HISTORY - costs.len(), |time: Duration| time.as_secs_f64() * 1e3 / budget_ms);
     plot.bars((0..HISTORY).map(|slot| {
@@ -87,12 +90,7 @@ fn timeline(ui: &mut Ui, live: &Live, budget_ms: f64) {
         (work as f32 / 2.0, plot.palette.severity(work, 0.75, 1.0).unwrap_or(plot.palette.good))
     }));
     plot.painter.hline(plot.well.x_range(), plot.at(0.0, 0.5).y, Stroke::new(1.0, plot.palette.warning));
-    plot.text(
-        plot.at(0.0, 0.5) + vec2(3.0, -2.0),
-        Align2::LEFT_BOTTOM,
-        "budget".into(),
-        plot.palette.warning,
-    );
+
     let intervals = (blank..)
         .zip(&costs)
         .map(|(slot, cost)| plot.at(slot as f32 / HISTORY as f32, budgets(cost.interval) as f32 / 2.0));
@@ -157,8 +155,10 @@ fn kernels(ui: &mut Ui, app: &mut Workbench) {
         false => ui.colored_label(palette.error, "The outputs differ. Please report this."),
     };
     ui.label(
-        RichText::new("Measured apart on a sampled frame, and not counted in the steps above.")
-            .small()
-            .weak(),
+        RichText::new(
+            "Measured apart on a sampled frame and one thread, and not counted in the steps above.",
+        )
+        .small()
+        .weak(),
     );
 }

@@ -68,6 +68,13 @@ fn value_ticks(plot: &Plot, first: usize, count: usize) -> impl Iterator<Item = 
     })
 }
 
+/// A few spikes, such as a blown-out sky, may run off the top rather than flatten the rest.
+fn tallest_but_spikes(mut shares: Vec<f32>) -> f32 {
+    shares.retain(|&share| share > 0.0);
+    shares.sort_by(|a, b| b.total_cmp(a));
+    shares.get(shares.len() / 50).copied().unwrap_or(0.0)
+}
+
 fn histogram(
     ui: &mut Ui,
     analysis: &Analysis,
@@ -81,7 +88,7 @@ fn histogram(
     let plot = titled(ui, "Histogram", detail, Sense::CLICK);
     let shares = analysis.histogram.iter().map(|&count| count as f32 / analysis.region.size.area() as f32);
     // The axis grows at once and shrinks reluctantly, so that it does not flap between two tops.
-    let tallest = 100.0 * shares.clone().fold(0.0, f32::max);
+    let tallest = 100.0 * tallest_but_spikes(shares.clone().collect());
     let fitting = |percent: f32| TOPS.iter().position(|&top| top >= percent).unwrap_or(TOPS.len() - 1);
     state.top = state.top.clamp(fitting(tallest), fitting(2.0 * tallest));
     let top = TOPS[state.top];
@@ -135,16 +142,15 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, params: &mut Params) {
     plot.y_ticks(log_ticks());
     let (floor, accent) =
         (marks.iter().map(|mark| usize::from(mark.1) + 1).min().unwrap_or(0), plot.palette.accent);
-    plot.bars(analysis.gradient_counts.unwrap_or([0; 256]).into_iter().enumerate().map(
-        |(magnitude, count)| {
-            let height = logarithmic(count as f32 / analysis.region.size.area() as f32);
-            (height, if magnitude >= floor { accent } else { accent.gamma_multiply(0.3) })
-        },
-    ));
+    // Two magnitudes to a bar, as Sobel's are all even.
+    plot.bars(analysis.gradient_counts.unwrap_or([0; 256]).chunks(2).enumerate().map(|(bar, counts)| {
+        let height = logarithmic(counts.iter().sum::<u32>() as f32 / analysis.region.size.area() as f32);
+        (height, if 2 * bar + 1 >= floor { accent } else { accent.gamma_multiply(0.3) })
+    }));
     for (row, &(name, value)) in marks.iter().enumerate() {
         let top = plot.at((f32::from(value) + 1.0) / 256.0, 1.0);
         plot.painter.vline(top.x, plot.well.y_range(), Stroke::new(1.5, plot.palette.warning));
-        let (anchor, side) = if value < 128 { (Align2::LEFT_TOP, 4.0) } else { (Align2::RIGHT_TOP, -4.0) };
+        let (anchor, side) = if value < 160 { (Align2::LEFT_TOP, 4.0) } else { (Align2::RIGHT_TOP, -4.0) };
         plot.text(
             top + vec2(side, 2.0 + row as f32 * SMALL),
             anchor,

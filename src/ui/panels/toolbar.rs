@@ -45,7 +45,7 @@ pub fn toolbar(ui: &mut Ui, app: &mut Workbench) {
 
 fn source_menu(ui: &mut Ui, app: &mut Workbench, width: f32) {
     let name = app.live.info.as_ref().map_or_else(|| app.live.spec.to_string(), |info| info.name.clone());
-    let button = Button::new(name).right_text("⏷").truncate();
+    let button = Button::new(name).right_text("▾").truncate();
     let button =
         ui.add_sized(vec2(width, ui.spacing().interact_size.y), button).accessible_name("Choose a source");
     if button.clicked() {
@@ -81,7 +81,7 @@ fn source_menu(ui: &mut Ui, app: &mut Workbench, width: f32) {
 
 fn preset_menu(ui: &mut Ui, app: &mut Workbench) {
     let button =
-        ui.button("Presets ⏷").accessible_name("Presets").on_hover_text("Save, load or copy the parameters");
+        ui.button("Presets ▾").accessible_name("Presets").on_hover_text("Save, load or copy the parameters");
     Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
         ui.horizontal(|ui| {
             let field =

@@ -115,8 +115,9 @@ fn computation(ui: &mut Ui, app: &mut Workbench) {
     };
     parameter!(params.simd, "SIMD").list(ui, levels, level_name);
     let cores = Params::default().thread_count();
-    let count_name =
-        |count: Option<usize>| count.map_or(format!("all cores ({cores})"), |count| count.to_string());
+    let count_name = |count: Option<usize>| {
+        count.map_or(format!("all cores ({cores})"), |count| format!("at most {count}"))
+    };
     parameter!(params.threads, "Threads").list(
         ui,
         [None].into_iter().chain((1..=cores).map(Some)),

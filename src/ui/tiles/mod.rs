@@ -139,7 +139,7 @@ fn explain_absence(painter: &Painter, stage: Stage) {
 /// The tile's name, which opens the list of stages.
 fn stage_menu(ui: &mut Ui, index: usize, tile: Rect, stage: &mut Stage, subject: &Subject<'_>) {
     let mut corner = ui.new_child(UiBuilder::new().id_salt(("stage", index)).max_rect(tile.shrink(MARGIN)));
-    let name = RichText::new(format!("{} ⏷", stage_name(*stage, subject.params))).color(colors::TEXT);
+    let name = RichText::new(format!("{} ▾", stage_name(*stage, subject.params))).color(colors::TEXT);
     let button = corner
         .add(Button::new(name).fill(colors::PLATE))
         .accessible_name(format!("Stage of tile {}", index + 1));
