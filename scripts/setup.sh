@@ -63,3 +63,9 @@ need_python() {
   fi
   "$python_bin/pip" install --quiet "$@" >&2
 }
+
+# built KIND COMMAND...: runs a cargo build in release mode, and prints the path of its bin or bench.
+built() {
+  "${@:2}" --release --locked --message-format json-render-diagnostics |
+    sed -n 's/.*"kind":\["'"$1"'"\].*"executable":"\([^"]*\)".*/\1/p'
+}

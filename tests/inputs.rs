@@ -297,3 +297,19 @@ fn patterns_have_their_known_figures_in_every_format_down_to_one_pixel() {
     }
     assert_eq!(first("demo --format nv21 --size 1x1")["min_count"], 1);
 }
+
+#[cfg(unix)]
+#[test]
+fn an_ffmpeg_from_before_fps_mode_is_given_the_older_option() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::new();
+    let old_ffmpeg = r#"#!/bin/sh
+case "$*" in
+  *-fps_mode*) echo "Unrecognized option 'fps_mode'." >&2; exit 1 ;;
+  *"-vsync passthrough"*) printf 'YUV4MPEG2 W1 H1 Cmono\nFRAME\nA' ;;
+esac"#;
+    fs::set_permissions(scratch.file("ffmpeg", old_ffmpeg), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", scratch.path("").display(), std::env::var("PATH").unwrap());
+    let movie = scratch.file("movie", ffmpeg("64x36", "-f avi"));
+    assert_eq!(run(framescope("analyze").arg(movie).env("PATH", path)).ok()[0]["max"], b'A');
+}

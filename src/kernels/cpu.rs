@@ -137,7 +137,7 @@ impl Cpu {
                 run(own);
                 let finished = Instant::now();
                 while busy.load(Ordering::Relaxed) > 0 && finished.elapsed() < LAST_BAND_WAIT {
-                    std::thread::yield_now();
+                    std::hint::spin_loop();
                 }
             }),
             (_, states) => states.iter_mut().for_each(run),

@@ -6,7 +6,7 @@ use fearless_simd_macros::simd;
 use super::{
     Cpu,
     convert::{self, Conversion},
-    simd::{Upcoming, sweep},
+    simd::{Upcoming, lacks_byte_shuffle, sweep},
 };
 use crate::{
     Error, Result,
@@ -201,8 +201,20 @@ fn every_third<S: Simd>(simd: S, groups: &[u8], offset: usize, output: &mut [u8]
         lanes,
         #[inline(always)]
         |at| {
+            let [mut a, mut b, mut c] = at.load_many::<S::u8s, 3>(groups);
+            if lacks_byte_shuffle(simd) {
+                // Four perfect shuffles of 48 bytes sort them by their place in a group.
+                for _ in 0..4 {
+                    let halves = (
+                        a.rotate_elements_left::<8>(),
+                        b.rotate_elements_left::<8>(),
+                        c.rotate_elements_left::<8>(),
+                    );
+                    (a, b, c) = (a.zip_low(halves.1), halves.0.zip_low(c), b.zip_low(halves.2));
+                }
+                return at.store([a, b, c][offset], output);
+            }
             // An index outside its vector, wrapped ones included, picks zero.
-            let [a, b, c] = at.load_many::<S::u8s, 3>(groups);
             let picked = a.swizzle_dyn_precise(wanted)
                 | b.swizzle_dyn_precise(wanted - lanes as u8)
                 | c.swizzle_dyn_precise(wanted - 2 * lanes as u8);

@@ -114,7 +114,15 @@ struct Decoder {
 }
 
 impl Decoder {
+    /// Unless it is told to pass frames through, ffmpeg repeats some. Before 5.1 the option was `-vsync`.
     fn start(url: &OsString, from_second: f64) -> Result<(Self, Stream)> {
+        match Self::spawn(url, from_second, "-fps_mode") {
+            Err(error) if error.to_string().contains("fps_mode") => Self::spawn(url, from_second, "-vsync"),
+            started => started,
+        }
+    }
+
+    fn spawn(url: &OsString, from_second: f64, timing_option: &str) -> Result<(Self, Stream)> {
         let (frames, frames_writer) = io::pipe()?;
         let (messages, messages_writer) = io::pipe()?;
         widen_pipe(&frames);
@@ -124,7 +132,7 @@ impl Decoder {
             .args(if from_second > 0.0 { &start[..] } else { &[] })
             .arg("-i")
             .arg(url)
-            .args(["-map", "0:v:0", "-vf", FORMATS, "-fps_mode", "passthrough", "-f", "yuv4mpegpipe", "-"])
+            .args(["-map", "0:v:0", "-vf", FORMATS, timing_option, "passthrough", "-f", "yuv4mpegpipe", "-"])
             .stdin(Stdio::null())
             .stdout(frames_writer)
             .stderr(messages_writer)

@@ -40,6 +40,15 @@ impl SimdLevel {
     }
 }
 
+/// Whether picking bytes by index would be done a lane at a time, as it is on SSE2.
+#[inline(always)]
+pub(crate) fn lacks_byte_shuffle(_simd: impl fearless_simd::Simd) -> bool {
+    cfg_select! {
+        any(target_arch = "x86", target_arch = "x86_64") => _simd.level().as_sse4_2().is_none(),
+        _ => false,
+    }
+}
+
 impl PartialEq for SimdLevel {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name

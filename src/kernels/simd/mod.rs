@@ -6,6 +6,7 @@ mod sample;
 mod sweep;
 
 pub use level::SimdLevel;
+pub(crate) use level::lacks_byte_shuffle;
 pub(crate) use lookahead::{Lookahead, Upcoming};
 pub(crate) use sample::Mask;
 pub use sample::Sample;

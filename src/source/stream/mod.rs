@@ -99,9 +99,8 @@ impl Stream {
         let first = splitter.next_picture(&mut self.input, &mut jpeg)?;
         let second = splitter.next_picture(&mut self.input, &mut Vec::new()).unwrap_or_default();
         self.seek(0)?;
-        let is_film = first.zip(second).is_some_and(|(first, second)| {
-            first.size == second.size || !first.ended || (!second.ended && second.size.area() == 0)
-        });
+        let is_film =
+            first.zip(second).is_some_and(|(first, second)| first.size == second.size || !first.ended);
         Ok((!is_film).then_some(jpeg))
     }
 
@@ -206,7 +205,7 @@ impl Source for Stream {
         }
         self.jump(known, offset)?;
         let mut passed = Packet::default();
-        while self.position < frame && self.read(&mut passed)? == Outcome::Frame {}
+        while self.position < frame && matches!(self.read(&mut passed), Ok(Outcome::Frame)) {}
         Ok(())
     }
 }

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
 
     heading(ui, "Window");
     let tip = "Show rare values in the histogram as well as common ones";
-    Row { name: "Log histogram", tip, value: &mut settings.log_histogram, default: false }.switch(ui);
+    Row { name: "Log scale", tip, value: &mut settings.log_histogram, default: false }.switch(ui);
     ui.horizontal_wrapped(|ui| {
         Command::Scopes.button(ui, settings.scopes, &mut app.commands);
         Command::Theme.button(ui, !settings.dark, &mut app.commands);
