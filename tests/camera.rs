@@ -200,7 +200,9 @@ mod webcams {
             reset();
             let (faults, heard) = crossbeam_channel::unbounded();
             let monitor = Monitor::new(100, None, move || {
-                drop((std::thread::current().name() == Some("capture")).then(|| faults.send(())))
+                if std::thread::current().name() == Some("capture") {
+                    faults.send(()).ok();
+                }
             });
             let session = Session::start(Origin::new(spec("camera"), small("yuyv")), Job::default(), monitor);
             flowing(&session);

@@ -216,6 +216,8 @@ fn a_wrong_command_line_is_status_2_and_any_other_failure_is_1() {
         ("analyze", 2, "SOURCE"),
         ("analyze demo --bins 0", 2, "bins must be"),
         ("analyze demo --offset 200 --range 100", 2, "at most 256"),
+        ("analyze demo --bins 18446744073709551615", 2, "bins must be"),
+        ("analyze demo --quality nan", 2, "quality must be"),
         ("analyze demo --size 0x0", 2, "no pixels"),
         ("analyze demo --size 16385x2", 2, "16384"),
         ("analyze - --format yuyv --size 64x4 --stride 100", 2, "stride of 100"),

@@ -72,7 +72,11 @@ fn next(session: &Session) -> Processed {
 fn the_newest_frame_wins_and_every_loss_is_counted_by_its_cause() {
     // The wake-up after a result holds the processing thread until it is released.
     let (release, held) = bounded::<()>(0);
-    let hold = move || drop((std::thread::current().name() == Some("processing")).then(|| held.recv()));
+    let hold = move || {
+        if std::thread::current().name() == Some("processing") {
+            held.recv().ok();
+        }
+    };
     let (cues, session) = puppet(Monitor::new(1000, None, hold));
     cues.send(frame(0, 0)).unwrap();
     wait_until("the first result", || session.results().is_full());

@@ -231,4 +231,5 @@ fn wrong_arguments_give_typed_errors() {
         Err(Error::MissingChannel { format: PixelFormat::Gray, channel: Channel::A })
     );
     assert!(cpu.histogram_binned(plane, Binning::default(), &mut [0; 255]).is_err());
+    assert_eq!(cpu.min_max(PlaneBuf::<u8>::new(Size::new(0, 5)).view()), None);
 }

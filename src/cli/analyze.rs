@@ -36,14 +36,19 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     stop_on_interrupt(|| ())?;
     let wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
     let (mut analyzer, mut analysis, mut progress) = (Analyzer::default(), Analysis::default(), None);
+    let shares_terminal = io::stdout().is_terminal();
     each_picture(input, input.frames, |picture, source| {
         analyzer.run(picture.frame(), &params, wanted, &mut analysis)?;
         if let Some(folder) = save_planes {
             save::planes(&analysis, folder, &format!("{:06}-", picture.index()))?;
         }
         let total = source.frame_count.into_iter().chain(input.frames).min();
-        progress.get_or_insert_with(|| progress_bar(total)).inc(1);
-        print(serde_json::to_string(&analysis.report(picture.index()))?)
+        let (bar, line) = (
+            progress.get_or_insert_with(|| progress_bar(total)),
+            serde_json::to_string(&analysis.report(picture.index()))?,
+        );
+        bar.inc(1);
+        if shares_terminal { bar.suspend(|| print(line)) } else { print(line) }
     })
 }
 
@@ -57,7 +62,8 @@ pub(super) fn each_picture(
 ) -> Result<()> {
     let monitor = Monitor::new(1, None, || ());
     let origin = Origin::new(input.source.clone().unwrap_or(crate::source::Spec::Demo), input.request);
-    let (_capture, packets) = Capture::start(origin, Delivery::Every, &monitor);
+    let (_capture, packets) =
+        Capture::start(origin, Delivery::Every { most: most.unwrap_or(u64::MAX) }, &monitor);
     let (decoded, mut source, mut damage) = (Pool::default(), None, None);
     let (mut taken, mut stalled) = (0, false);
     while most.is_none_or(|most| taken < most) && !interrupted() {
@@ -101,11 +107,8 @@ pub(super) fn each_picture(
     Ok(())
 }
 
-/// Shows only where standard error is a terminal and the figures go elsewhere.
+/// Shows only where standard error is a terminal.
 fn progress_bar(total: Option<u64>) -> ProgressBar {
-    if io::stdout().is_terminal() {
-        return ProgressBar::hidden();
-    }
     let (bar, template) = match total {
         Some(total) => (ProgressBar::new(total), "{wide_bar} {pos}/{len} frames, {per_sec:0}, {eta} left"),
         None => (ProgressBar::no_length(), "{spinner} {pos} frames, {per_sec:0}"),

@@ -90,9 +90,6 @@ impl Input {
         let preset = self.preset.as_deref().map(preset::load).transpose()?;
         let given =
             |key: &str| matches.value_source(&key.replace('-', "_")) == Some(ValueSource::CommandLine);
-        if preset.is_none() {
-            self.params.check().map_err(Usage)?;
-        }
         let params = preset::overridden(preset.as_ref().unwrap_or(base), &self.params, given);
         params.check().and(self.request.check()).map_err(Usage)?;
         Ok(params)

@@ -210,6 +210,7 @@ impl<T: Copy + Default> PlaneBuf<T> {
 
     /// Gives the plane `size` and returns it for writing. It becomes zeros if the size is new.
     pub fn resize(&mut self, size: Size) -> PlaneMut<'_, T> {
+        let size = if size.area() == 0 { Size::default() } else { size };
         if size != self.size {
             let line = (CACHE_LINE / size_of::<T>().max(1)).max(1);
             self.size = size;

@@ -53,47 +53,35 @@ impl Conversion {
 /// The sum ends in `0..=65408`, so it may wrap on the way. Only the rounding can overflow.
 #[simd]
 fn from_rgb<S: Simd>(simd: S, conversion: Conversion, inputs: [&[u8]; 3], output: &mut [u8]) {
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let [mut low, mut high] = [S::u16s::splat(simd, conversion.constant as u16); 2];
-            for (input, weight) in inputs.into_iter().zip(conversion.weights) {
-                let samples = at.load::<S::u8s>(input).widen();
-                low += samples.0 * weight as u16;
-                high += samples.1 * weight as u16;
-            }
-            at.store((low.saturating_add(128) >> 8).narrow(high.saturating_add(128) >> 8), output);
-        },
-    );
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        let [mut low, mut high] = [S::u16s::splat(simd, conversion.constant as u16); 2];
+        for (input, weight) in inputs.into_iter().zip(conversion.weights) {
+            let samples = at.load::<S::u8s>(input).widen();
+            low += samples.0 * weight as u16;
+            high += samples.1 * weight as u16;
+        }
+        at.store((low.saturating_add(128) >> 8).narrow(high.saturating_add(128) >> 8), output);
+    });
 }
 
 /// Splits each weight into `256 coarse + fine`, so that the exact sum needs only 16-bit lanes.
 #[simd]
 fn from_yuv<S: Simd>(simd: S, conversion: Conversion, inputs: [&[u8]; 3], output: &mut [u8]) {
     let Conversion { weights, constant, .. } = conversion;
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            // `coarse` ends within 600 * 32 of zero. Each `fine` product fits a lane, and carries over.
-            let mut coarse = [S::u16s::splat(simd, (constant >> 8) as u16); 2];
-            let mut fine = [S::u16s::splat(simd, (constant & 255) as u16); 2];
-            for (input, weight) in inputs.into_iter().zip(weights) {
-                let samples: [S::u16s; 2] = at.load::<S::u8s>(input).widen().into();
-                for half in 0..2 {
-                    let sum = fine[half] + samples[half] * (weight & 255) as u16;
-                    coarse[half] += samples[half] * (weight >> 8) as u16 + (sum >> 8);
-                    fine[half] = sum & 255;
-                }
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        // `coarse` ends within 600 * 32 of zero. Each `fine` product fits a lane, and carries over.
+        let mut coarse = [S::u16s::splat(simd, (constant >> 8) as u16); 2];
+        let mut fine = [S::u16s::splat(simd, (constant & 255) as u16); 2];
+        for (input, weight) in inputs.into_iter().zip(weights) {
+            let samples: [S::u16s; 2] = at.load::<S::u8s>(input).widen().into();
+            for half in 0..2 {
+                let sum = fine[half] + samples[half] * (weight & 255) as u16;
+                coarse[half] += samples[half] * (weight >> 8) as u16 + (sum >> 8);
+                fine[half] = sum & 255;
             }
-            let low = (coarse[0].cast_signed() >> 5).max(0).cast_unsigned();
-            let high = (coarse[1].cast_signed() >> 5).max(0).cast_unsigned();
-            at.store(low.saturating_narrow(high), output);
-        },
-    );
+        }
+        let low = (coarse[0].cast_signed() >> 5).max(0).cast_unsigned();
+        let high = (coarse[1].cast_signed() >> 5).max(0).cast_unsigned();
+        at.store(low.saturating_narrow(high), output);
+    });
 }

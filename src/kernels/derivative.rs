@@ -68,21 +68,15 @@ fn differences<S: Simd, const X: bool, const Y: bool>(
     dy: &mut [i16],
 ) {
     let [above, centre, below] = *lines;
-    sweep(
-        simd,
-        centre.pixels.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            if X {
-                let [left, _, right] = at.neighbours(centre);
-                at.store_many(difference::<S>(right, left), dx);
-            }
-            if Y {
-                at.store_many(difference::<S>(at.load(below.pixels), at.load(above.pixels)), dy);
-            }
-        },
-    );
+    sweep!(simd, centre.pixels.len(), S::u8s::LEN, |at| {
+        if X {
+            let [left, _, right] = at.neighbours(centre);
+            at.store_many(difference::<S>(right, left), dx);
+        }
+        if Y {
+            at.store_many(difference::<S>(at.load(below.pixels), at.load(above.pixels)), dy);
+        }
+    });
 }
 
 /// `a - b` in the two halves of a vector of twice the width.
@@ -96,15 +90,9 @@ pub(super) fn difference<S: Simd>(a: S::u8s, b: S::u8s) -> [S::i16s; 2] {
 #[simd]
 pub(super) fn magnitude_row<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], output: &mut [u8]) {
     let [above, centre, below] = *lines;
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let [left, _, right] = at.neighbours::<S::u8s>(centre);
-            let (up, down): (S::u8s, S::u8s) = (at.load(above.pixels), at.load(below.pixels));
-            at.store((left.max(right) - left.min(right)).saturating_add(up.max(down) - up.min(down)), output);
-        },
-    );
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        let [left, _, right] = at.neighbours::<S::u8s>(centre);
+        let (up, down): (S::u8s, S::u8s) = (at.load(above.pixels), at.load(below.pixels));
+        at.store((left.max(right) - left.min(right)).saturating_add(up.max(down) - up.min(down)), output);
+    });
 }

@@ -178,78 +178,54 @@ fn convert_row<S: Simd>(
 
 #[simd]
 fn every_second<S: Simd, const OFFSET: u32>(simd: S, groups: &[u8], output: &mut [u8]) {
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let [low, high] = at.load_many::<S::u8s, 2>(groups);
-            let (low, high): (S::u16s, S::u16s) = (low.bitcast(), high.bitcast());
-            at.store((low >> (8 * OFFSET)).narrow(high >> (8 * OFFSET)), output);
-        },
-    );
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        let [low, high] = at.load_many::<S::u8s, 2>(groups);
+        let (low, high): (S::u16s, S::u16s) = (low.bitcast(), high.bitcast());
+        at.store((low >> (8 * OFFSET)).narrow(high >> (8 * OFFSET)), output);
+    });
 }
 
 #[simd]
 fn every_third<S: Simd>(simd: S, groups: &[u8], offset: usize, output: &mut [u8]) {
     let lanes = S::u8s::LEN;
     let wanted = S::u8s::from_fn(simd, |lane| 3 * lane as u8) + offset as u8;
-    sweep(
-        simd,
-        output.len(),
-        lanes,
-        #[inline(always)]
-        |at| {
-            let [mut a, mut b, mut c] = at.load_many::<S::u8s, 3>(groups);
-            if lacks_byte_shuffle(simd) {
-                // Four perfect shuffles of 48 bytes sort them by their place in a group.
-                for _ in 0..4 {
-                    let halves = (
-                        a.rotate_elements_left::<8>(),
-                        b.rotate_elements_left::<8>(),
-                        c.rotate_elements_left::<8>(),
-                    );
-                    (a, b, c) = (a.zip_low(halves.1), halves.0.zip_low(c), b.zip_low(halves.2));
-                }
-                return at.store([a, b, c][offset], output);
+    sweep!(simd, output.len(), lanes, |at| {
+        let [mut a, mut b, mut c] = at.load_many::<S::u8s, 3>(groups);
+        if lacks_byte_shuffle(simd) {
+            // Four perfect shuffles of 48 bytes sort them by their place in a group.
+            for _ in 0..4 {
+                let halves = (
+                    a.rotate_elements_left::<8>(),
+                    b.rotate_elements_left::<8>(),
+                    c.rotate_elements_left::<8>(),
+                );
+                (a, b, c) = (a.zip_low(halves.1), halves.0.zip_low(c), b.zip_low(halves.2));
             }
-            // An index outside its vector, wrapped ones included, picks zero.
-            let picked = a.swizzle_dyn_precise(wanted)
-                | b.swizzle_dyn_precise(wanted - lanes as u8)
-                | c.swizzle_dyn_precise(wanted - 2 * lanes as u8);
-            at.store(picked, output);
-        },
-    );
+            return at.store([a, b, c][offset], output);
+        }
+        // An index outside its vector, wrapped ones included, picks zero.
+        let picked = a.swizzle_dyn_precise(wanted)
+            | b.swizzle_dyn_precise(wanted - lanes as u8)
+            | c.swizzle_dyn_precise(wanted - 2 * lanes as u8);
+        at.store(picked, output);
+    });
 }
 
 #[simd]
 fn every_fourth<S: Simd>(simd: S, groups: &[u8], offset: usize, output: &mut [u8]) {
     let shift = 8 * offset as u32;
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let [a, b, c, d] = at.load_many::<S::u8s, 4>(groups);
-            let low = (a.bitcast::<S::u32s>() >> shift).narrow(b.bitcast::<S::u32s>() >> shift);
-            let high = (c.bitcast::<S::u32s>() >> shift).narrow(d.bitcast::<S::u32s>() >> shift);
-            at.store(low.narrow(high), output);
-        },
-    );
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        let [a, b, c, d] = at.load_many::<S::u8s, 4>(groups);
+        let low = (a.bitcast::<S::u32s>() >> shift).narrow(b.bitcast::<S::u32s>() >> shift);
+        let high = (c.bitcast::<S::u32s>() >> shift).narrow(d.bitcast::<S::u32s>() >> shift);
+        at.store(low.narrow(high), output);
+    });
 }
 
 #[simd]
 fn repeat_each<S: Simd>(simd: S, samples: &[u8], output: &mut [u8]) {
-    sweep(
-        simd,
-        samples.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let samples: S::u8s = at.load(samples);
-            at.store_many::<S::u8s, 2>(samples.interleave(samples).into(), output);
-        },
-    );
+    sweep!(simd, samples.len(), S::u8s::LEN, |at| {
+        let samples: S::u8s = at.load(samples);
+        at.store_many::<S::u8s, 2>(samples.interleave(samples).into(), output);
+    });
 }

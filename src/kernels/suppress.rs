@@ -138,21 +138,15 @@ fn suppress_rows<S: Simd, T: Sample, P: Precision<T>, const LINES: usize, const 
     let lines = lines.map(|line| Line { pixels: &line.pixels[..width], ..line });
     let mut outputs = outputs.map(|output| &mut output[..width]);
     let zero = T::Vector::<S>::splat(simd, T::default());
-    sweep(
-        simd,
-        width,
-        T::Vector::<S>::LEN,
-        #[inline(always)]
-        |at| {
-            let (mut above, mut current) = (at.neighbours(lines[0]), at.neighbours(lines[1]));
-            for row in 0..ROWS {
-                let below = at.neighbours(lines[row + 2]);
-                let kept = stays::<S, T>(precision, [above, current, below]);
-                at.store(kept.select(precision.round::<S>(current[1]), zero), outputs[row]);
-                (above, current) = (current, below);
-            }
-        },
-    );
+    sweep!(simd, width, T::Vector::<S>::LEN, |at| {
+        let (mut above, mut current) = (at.neighbours(lines[0]), at.neighbours(lines[1]));
+        for row in 0..ROWS {
+            let below = at.neighbours(lines[row + 2]);
+            let kept = stays::<S, T>(precision, [above, current, below]);
+            at.store(kept.select(precision.round::<S>(current[1]), zero), outputs[row]);
+            (above, current) = (current, below);
+        }
+    });
 }
 
 /// Suppresses a row in which few pixels are above `floor`, and drops those that are not.
@@ -168,27 +162,18 @@ pub(super) fn suppress_above<S: Simd, T: Sample, P: Precision<T>>(
 ) -> usize {
     let [above, centre, below] = lines.map(|line| Line { pixels: &line.pixels[..output.len()], ..line });
     let (zero, mut count) = (T::Vector::<S>::splat(simd, T::default()), 0);
-    sweep(
-        simd,
-        output.len(),
-        T::Vector::<S>::LEN,
-        #[inline(always)]
-        |at| {
-            let pixels: T::Vector<S> = at.load(centre.pixels);
-            let counts = pixels.simd_gt(floor);
-            // A wide vector is seldom empty, and the mispredicted branches would cost more than they save.
-            if T::Vector::<S>::LEN <= 16 && !counts.any_true() {
-                return at.store(zero, output);
-            }
-            let kept = counts
-                & stays::<S, T>(
-                    precision,
-                    [at.neighbours(above), at.neighbours(centre), at.neighbours(below)],
-                );
-            at.store(kept.select(pixels, zero), output);
-            count += at.new_lanes(kept).count_ones() as usize;
-        },
-    );
+    sweep!(simd, output.len(), T::Vector::<S>::LEN, |at| {
+        let pixels: T::Vector<S> = at.load(centre.pixels);
+        let counts = pixels.simd_gt(floor);
+        // A wide vector is seldom empty, and the mispredicted branches would cost more than they save.
+        if T::Vector::<S>::LEN <= 16 && !counts.any_true() {
+            return at.store(zero, output);
+        }
+        let kept = counts
+            & stays::<S, T>(precision, [at.neighbours(above), at.neighbours(centre), at.neighbours(below)]);
+        at.store(kept.select(pixels, zero), output);
+        count += at.new_lanes(kept).count_ones() as usize;
+    });
     count
 }
 

@@ -66,7 +66,10 @@ pub enum Delivery {
     /// It is replaced and counted. Files play at their own rate, and loop.
     Newest,
     /// The source waits, unless it is a camera. Files are read once, as fast as they are taken.
-    Every,
+    Every {
+        /// How many frames to read at most, so that none is read in vain.
+        most: u64,
+    },
 }
 
 enum Command {
@@ -251,9 +254,10 @@ impl CaptureThread {
         source.seek(0)
     }
 
-    /// Returns false if nobody is listening.
+    /// Returns false if no more frames are wanted.
     fn deliver(&mut self, packet: Pooled<Packet>, kind: Kind, rate: Rate, waiting_since: Instant) -> bool {
-        let (packet, lossless) = (Arc::new(packet), self.delivery == Delivery::Every && kind != Kind::Camera);
+        let (packet, lossless) =
+            (Arc::new(packet), self.delivery != Delivery::Newest && kind != Kind::Camera);
         if let Some(tap) = &*self.tap.lock() {
             tap.offer(Arc::clone(&packet), rate);
         }
@@ -265,9 +269,10 @@ impl CaptureThread {
         }
         telemetry.lost.driver += u64::from(packet.missed);
         telemetry.record(Step::CaptureWait, packet.index, waiting_since, waiting_since.elapsed());
+        let is_last = self.delivery == Delivery::Every { most: telemetry.count(Step::CaptureWait) };
         drop(telemetry);
         if lossless {
-            return self.mailbox.queue(packet, &self.owner);
+            return self.mailbox.queue(packet, &self.owner) && !is_last;
         }
         if self.mailbox.post(packet).is_some() {
             self.monitor.lock().lost.processing += 1;

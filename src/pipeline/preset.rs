@@ -74,9 +74,12 @@ pub fn to_text(params: &Params) -> String {
 
 /// `base`, but with the values in `flags` of the keys that `given` accepts.
 pub fn overridden(base: &Params, flags: &Params, given: impl Fn(&str) -> bool) -> Params {
-    let mut table = keys(base);
-    table.extend(keys(flags).into_iter().filter(|(key, _)| given(key)));
-    table.try_into().expect("every value came from valid parameters")
+    let (mut merged, overrides) = (serde_json::json!(base), serde_json::json!(flags));
+    for (key, value) in overrides.as_object().into_iter().flatten().filter(|(key, _)| given(key)) {
+        merged[key] = value.clone();
+    }
+    // Only a flag that is not a finite number fails to come back, and `Params::check` will name it.
+    serde_json::from_value(merged).unwrap_or_else(|_| flags.clone())
 }
 
 /// The command-line arguments that give `params`: those that differ from the defaults.

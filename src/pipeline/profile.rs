@@ -7,7 +7,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Losses, Step, Telemetry, monitor::Series};
+use super::{Losses, Status, Step, Telemetry, monitor::Series};
 use crate::source::{Kind, Mode, Rate};
 
 /// A stage that passes on less than this share of what it is given is holding frames back.
@@ -86,6 +86,11 @@ impl Series {
         self.latest.range(recent.min(self.latest.len().saturating_sub(3))..).copied()
     }
 
+    fn mean_seconds(&self, cutoff: Option<Instant>) -> f64 {
+        let times = self.since(cutoff).map(|(_, time)| time.as_secs_f64());
+        times.clone().sum::<f64>() / times.count().max(1) as f64
+    }
+
     /// Events a second. Silence at the end counts once it is longer than two of the intervals.
     fn rate(&self, cutoff: Option<Instant>, now: Instant) -> f64 {
         let mut ends = self.since(cutoff).map(|(end, _)| end);
@@ -100,7 +105,8 @@ impl Series {
 impl Profile {
     /// Sums up the last `span` of `telemetry`, or all that it holds. Counts are always totals.
     pub fn of(telemetry: &Telemetry, span: Option<Duration>) -> Self {
-        let now = Instant::now();
+        let ended = telemetry.last_heard.filter(|_| telemetry.status == Status::Ended);
+        let now = ended.unwrap_or_else(Instant::now);
         let cutoff = span.and_then(|span| now.checked_sub(span));
         let series = |step: Step| &telemetry.series[step as usize];
         let rate = |step| series(step).rate(cutoff, now);
@@ -120,8 +126,12 @@ impl Profile {
             debug_build: cfg!(debug_assertions),
             ..Self::default()
         };
+        let busy = [Step::Decode, Step::Processing]
+            .map(|step| rate(step) * series(step).mean_seconds(cutoff))
+            .iter()
+            .sum();
         let kind = source.map_or(Kind::Pipe, |info| info.kind);
-        (profile.limited_by, profile.verdict) = profile.judge(rate(Step::Processing), kind);
+        (profile.limited_by, profile.verdict) = profile.judge(rate(Step::Processing), busy, kind);
         profile
     }
 
@@ -129,12 +139,13 @@ impl Profile {
         self.timings.get(&step).map_or(0.0, |spread| spread.median_ms)
     }
 
-    fn judge(&self, processed_fps: f64, kind: Kind) -> (Limit, String) {
+    /// `busy` is the share of the time that the processing thread spent working.
+    fn judge(&self, processed_fps: f64, busy: f64, kind: Kind) -> (Limit, String) {
         let (decode, processing, offered) =
             (self.median(Step::Decode), self.median(Step::Processing), self.source_fps);
         let capacity = 1000.0 / (decode + processing).max(1e-6);
         // Frames also go missing when they come in bursts, which is no fault of the thread that takes them.
-        let overloaded = processed_fps < KEEPING_UP * offered && capacity < 1.5 * offered;
+        let overloaded = processed_fps < KEEPING_UP * offered && busy > 0.6;
         let behind = format!("too slow for the source's {offered:.0} fps");
         if overloaded && decode > processing {
             let advice = "try an uncompressed format or a smaller size";

@@ -58,6 +58,8 @@ impl Workbench {
         });
         self.awaiting_first_frame = false;
         self.canvas.forget();
+        // The GPU may have failed only on the last source's size.
+        self.panels.gpu.take_if(|adapter| adapter.is_err());
         self.view.fit();
     }
 

@@ -62,36 +62,24 @@ fn binomial<S: Simd, const TAPS: usize>(
     let (width, radius, shift) = (output.len(), TAPS / 2, 2 * (TAPS as u32 - 1));
     sums.resize(width + 2 * radius, 0);
     let sums = sums.as_mut_slice();
-    sweep(
-        simd,
-        width,
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let mut sum = [S::u16s::splat(simd, 0); 2];
-            for tap in 0..TAPS {
-                let (low, high) = at.load::<S::u8s>(rows[tap]).widen();
-                sum = [sum[0] + low * weights[tap], sum[1] + high * weights[tap]];
-            }
-            at.store_many(sum, &mut sums[radius..]);
-        },
-    );
+    sweep!(simd, width, S::u8s::LEN, |at| {
+        let mut sum = [S::u16s::splat(simd, 0); 2];
+        for tap in 0..TAPS {
+            let (low, high) = at.load::<S::u8s>(rows[tap]).widen();
+            sum = [sum[0] + low * weights[tap], sum[1] + high * weights[tap]];
+        }
+        at.store_many(sum, &mut sums[radius..]);
+    });
     for outside in (0..radius).chain(radius + width..sums.len()) {
         sums[outside] =
             sums[radius + Border::<u16>::Reflect.resolve(outside as isize - radius as isize, width)];
     }
-    sweep(
-        simd,
-        width,
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let mut sum = [S::u16s::splat(simd, 1 << (shift - 1)); 2];
-            for tap in 0..TAPS {
-                let [low, high] = at.load_many::<S::u16s, 2>(&sums[tap..]);
-                sum = [sum[0] + low * weights[tap], sum[1] + high * weights[tap]];
-            }
-            at.store((sum[0] >> shift).narrow(sum[1] >> shift), output);
-        },
-    );
+    sweep!(simd, width, S::u8s::LEN, |at| {
+        let mut sum = [S::u16s::splat(simd, 1 << (shift - 1)); 2];
+        for tap in 0..TAPS {
+            let [low, high] = at.load_many::<S::u16s, 2>(&sums[tap..]);
+            sum = [sum[0] + low * weights[tap], sum[1] + high * weights[tap]];
+        }
+        at.store((sum[0] >> shift).narrow(sum[1] >> shift), output);
+    });
 }

@@ -184,52 +184,40 @@ impl Stages for CornerScore {
 #[simd]
 fn sum_columns<S: Simd>(simd: S, dx: &[Line<'_, i16>; 3], dy: &[Line<'_, i16>; 3], sums: [&mut [f32]; 3]) {
     let (dx, dy, [xx_row, xy_row, yy_row]) = (*dx, *dy, sums);
-    sweep(
-        simd,
-        xx_row.len(),
-        S::i16s::LEN,
-        #[inline(always)]
-        |at| {
-            let [mut xx, mut xy, mut yy] = [[S::f32s::splat(simd, 0.0); 2]; 3];
-            for row in 0..3 {
-                let dx: [S::i32s; 2] = at.load::<S::i16s>(dx[row].pixels).widen().into();
-                let dy: [S::i32s; 2] = at.load::<S::i16s>(dy[row].pixels).widen().into();
-                for half in 0..2 {
-                    let (dx, dy): (S::f32s, S::f32s) = (dx[half].to_float(), dy[half].to_float());
-                    xx[half] = dx.mul_add(dx, xx[half]);
-                    xy[half] = dx.mul_add(dy, xy[half]);
-                    yy[half] = dy.mul_add(dy, yy[half]);
-                }
+    sweep!(simd, xx_row.len(), S::i16s::LEN, |at| {
+        let [mut xx, mut xy, mut yy] = [[S::f32s::splat(simd, 0.0); 2]; 3];
+        for row in 0..3 {
+            let dx: [S::i32s; 2] = at.load::<S::i16s>(dx[row].pixels).widen().into();
+            let dy: [S::i32s; 2] = at.load::<S::i16s>(dy[row].pixels).widen().into();
+            for half in 0..2 {
+                let (dx, dy): (S::f32s, S::f32s) = (dx[half].to_float(), dy[half].to_float());
+                xx[half] = dx.mul_add(dx, xx[half]);
+                xy[half] = dx.mul_add(dy, xy[half]);
+                yy[half] = dy.mul_add(dy, yy[half]);
             }
-            at.store_many(xx, xx_row);
-            at.store_many(xy, xy_row);
-            at.store_many(yy, yy_row);
-        },
-    );
+        }
+        at.store_many(xx, xx_row);
+        at.store_many(xy, xy_row);
+        at.store_many(yy, yy_row);
+    });
 }
 
 #[simd]
 fn score_row<S: Simd>(simd: S, score: CornerScore, column_sums: [Line<'_, f32>; 3], output: &mut [f32]) {
-    sweep(
-        simd,
-        output.len(),
-        S::f32s::LEN,
-        #[inline(always)]
-        |at| {
-            let mut moments = [S::f32s::splat(simd, 0.0); 3];
-            for (moment, line) in moments.iter_mut().zip(column_sums) {
-                let [left, centre, right] = at.neighbours::<S::f32s>(line);
-                *moment = (left + centre + right) * CornerOptions::MOMENT_SCALE;
-            }
-            let [a, b, c] = moments;
-            let (trace, spread) = (a + c, (a - c) * 0.5);
-            let response = match score {
-                CornerScore::Harris => a * c - b * b - trace * trace * CornerOptions::HARRIS_K,
-                CornerScore::ShiTomasi => trace * 0.5 - (spread * spread + b * b).sqrt(),
-            };
-            at.store(response, output);
-        },
-    );
+    sweep!(simd, output.len(), S::f32s::LEN, |at| {
+        let mut moments = [S::f32s::splat(simd, 0.0); 3];
+        for (moment, line) in moments.iter_mut().zip(column_sums) {
+            let [left, centre, right] = at.neighbours::<S::f32s>(line);
+            *moment = (left + centre + right) * CornerOptions::MOMENT_SCALE;
+        }
+        let [a, b, c] = moments;
+        let (trace, spread) = (a + c, (a - c) * 0.5);
+        let response = match score {
+            CornerScore::Harris => a * c - b * b - trace * trace * CornerOptions::HARRIS_K,
+            CornerScore::ShiTomasi => trace * 0.5 - (spread * spread + b * b).sqrt(),
+        };
+        at.store(response, output);
+    });
 }
 
 /// Adds the local maxima above `floor` in the interior of row `y` to the candidates.
@@ -250,16 +238,8 @@ fn collect_maxima<S: Simd>(
     if count == 0 {
         return;
     }
-    sweep(
-        simd,
-        maxima.len(),
-        S::f32s::LEN,
-        #[inline(always)]
-        |at| {
-            let columns = at.new_columns(at.load::<S::f32s>(maxima).simd_gt(0.0));
-            scratch
-                .candidates
-                .extend(columns.map(|x| Corner { point: Point::new(x + 1, y), score: maxima[x] }));
-        },
-    );
+    sweep!(simd, maxima.len(), S::f32s::LEN, |at| {
+        let columns = at.new_columns(at.load::<S::f32s>(maxima).simd_gt(0.0));
+        scratch.candidates.extend(columns.map(|x| Corner { point: Point::new(x + 1, y), score: maxima[x] }));
+    });
 }

@@ -116,15 +116,9 @@ impl Stages for Canny {
 
 #[simd]
 fn strength_row<S: Simd>(simd: S, dx: &[i16], dy: &[i16], output: &mut [i16]) {
-    sweep(
-        simd,
-        output.len(),
-        S::i16s::LEN,
-        #[inline(always)]
-        |at| {
-            at.store(at.load::<S::i16s>(dx).abs() + at.load::<S::i16s>(dy).abs(), output);
-        },
-    );
+    sweep!(simd, output.len(), S::i16s::LEN, |at| {
+        at.store(at.load::<S::i16s>(dx).abs() + at.load::<S::i16s>(dy).abs(), output);
+    });
 }
 
 /// Marks the pixels that are stronger than both neighbours along their gradient.
@@ -140,43 +134,31 @@ fn mark_ridges<S: Simd>(
     let [above, centre, below] = *strength;
     let nothing = S::u16s::splat(simd, 0);
     let (weak, strong) = (S::u16s::splat(simd, WEAK.into()), S::u16s::splat(simd, STRONG.into()));
-    sweep(
-        simd,
-        marks.len(),
-        S::i16s::LEN,
-        #[inline(always)]
-        |at| {
-            let [left, here, right] = at.neighbours::<S::i16s>(centre);
-            if !here.simd_gt(canny.low).any_true() {
-                return at.store(nothing, marks);
-            }
-            let [up_left, up, up_right] = at.neighbours::<S::i16s>(above);
-            let [down_left, down, down_right] = at.neighbours::<S::i16s>(below);
-            let (dx, dy): (S::i16s, S::i16s) = (at.load(dx), at.load(dy));
-            // floor(|dx| tan 22.5°) with OpenCV's 13573 / 32768. That is 53 * 256 + 5, and 1020 * 53 fits.
-            let across = dx.unsigned_abs();
-            let shallow = ((across * 53 + ((across * 5) >> 8)) >> 7).cast_signed();
-            let steep = shallow + dx.abs() + dx.abs();
-            // Along a row or a column, a tie goes to the earlier pixel.
-            let diagonal = (dx ^ dy).simd_lt(0).select(up_right.max(down_left), up_left.max(down_right));
-            let rival = dy.abs().simd_gt(steep).select(up.max(down - 1), diagonal);
-            let rival = dy.abs().simd_gt(shallow).select(rival, left.max(right - 1));
-            let mark = here.simd_gt(canny.high).select(strong, weak);
-            at.store(here.simd_gt(rival.max(canny.low)).select(mark, nothing), marks);
-        },
-    );
+    sweep!(simd, marks.len(), S::i16s::LEN, |at| {
+        let [left, here, right] = at.neighbours::<S::i16s>(centre);
+        if !here.simd_gt(canny.low).any_true() {
+            return at.store(nothing, marks);
+        }
+        let [up_left, up, up_right] = at.neighbours::<S::i16s>(above);
+        let [down_left, down, down_right] = at.neighbours::<S::i16s>(below);
+        let (dx, dy): (S::i16s, S::i16s) = (at.load(dx), at.load(dy));
+        // floor(|dx| tan 22.5°) with OpenCV's 13573 / 32768. That is 53 * 256 + 5, and 1020 * 53 fits.
+        let across = dx.unsigned_abs();
+        let shallow = ((across * 53 + ((across * 5) >> 8)) >> 7).cast_signed();
+        let steep = shallow + dx.abs() + dx.abs();
+        // Along a row or a column, a tie goes to the earlier pixel.
+        let diagonal = (dx ^ dy).simd_lt(0).select(up_right.max(down_left), up_left.max(down_right));
+        let rival = dy.abs().simd_gt(steep).select(up.max(down - 1), diagonal);
+        let rival = dy.abs().simd_gt(shallow).select(rival, left.max(right - 1));
+        let mark = here.simd_gt(canny.high).select(strong, weak);
+        at.store(here.simd_gt(rival.max(canny.low)).select(mark, nothing), marks);
+    });
 }
 
 #[simd]
 fn narrow_row<S: Simd>(simd: S, marks: &[u16], output: &mut [u8]) {
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let [low, high] = at.load_many::<S::u16s, 2>(marks);
-            at.store(low.narrow(high), output);
-        },
-    );
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        let [low, high] = at.load_many::<S::u16s, 2>(marks);
+        at.store(low.narrow(high), output);
+    });
 }

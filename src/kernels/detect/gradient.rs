@@ -59,45 +59,32 @@ fn weighted<S: Simd, const SIDE: i16, const MIDDLE: i16, const SHIFT: u32>(
     dy: &mut [i16],
 ) {
     let [above, centre, below] = *lines;
-    sweep(
-        simd,
-        dx.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let [up_left, up, up_right] = at.neighbours::<S::u8s>(above);
-            let [left, _, right] = at.neighbours::<S::u8s>(centre);
-            let [down_left, down, down_right] = at.neighbours::<S::u8s>(below);
-            // The two diagonals make up the side terms of both directions.
-            let (falling, rising) =
-                (difference::<S>(down_right, up_left), difference::<S>(up_right, down_left));
-            let (mut across, mut downward) = (difference::<S>(right, left), difference::<S>(down, up));
-            let rounding: i16 = (1 << SHIFT) >> 1;
-            for half in 0..2 {
-                across[half] =
-                    ((falling[half] + rising[half]) * SIDE + across[half] * MIDDLE + rounding) >> SHIFT;
-                downward[half] =
-                    ((falling[half] - rising[half]) * SIDE + downward[half] * MIDDLE + rounding) >> SHIFT;
-            }
-            at.store_many(across, dx);
-            at.store_many(downward, dy);
-        },
-    );
+    sweep!(simd, dx.len(), S::u8s::LEN, |at| {
+        let [up_left, up, up_right] = at.neighbours::<S::u8s>(above);
+        let [left, _, right] = at.neighbours::<S::u8s>(centre);
+        let [down_left, down, down_right] = at.neighbours::<S::u8s>(below);
+        // The two diagonals make up the side terms of both directions.
+        let (falling, rising) = (difference::<S>(down_right, up_left), difference::<S>(up_right, down_left));
+        let (mut across, mut downward) = (difference::<S>(right, left), difference::<S>(down, up));
+        let rounding: i16 = (1 << SHIFT) >> 1;
+        for half in 0..2 {
+            across[half] =
+                ((falling[half] + rising[half]) * SIDE + across[half] * MIDDLE + rounding) >> SHIFT;
+            downward[half] =
+                ((falling[half] - rising[half]) * SIDE + downward[half] * MIDDLE + rounding) >> SHIFT;
+        }
+        at.store_many(across, dx);
+        at.store_many(downward, dy);
+    });
 }
 
 /// `min(|dx| + |dy|, 255)`.
 #[simd]
 pub(super) fn magnitude_of<S: Simd>(simd: S, dx: &[i16], dy: &[i16], output: &mut [u8]) {
-    sweep(
-        simd,
-        output.len(),
-        S::u8s::LEN,
-        #[inline(always)]
-        |at| {
-            let (dx, dy) = (at.load_many::<S::i16s, 2>(dx), at.load_many::<S::i16s, 2>(dy));
-            let low = dx[0].unsigned_abs() + dy[0].unsigned_abs();
-            let high = dx[1].unsigned_abs() + dy[1].unsigned_abs();
-            at.store(low.saturating_narrow(high), output);
-        },
-    );
+    sweep!(simd, output.len(), S::u8s::LEN, |at| {
+        let (dx, dy) = (at.load_many::<S::i16s, 2>(dx), at.load_many::<S::i16s, 2>(dy));
+        let low = dx[0].unsigned_abs() + dy[0].unsigned_abs();
+        let high = dx[1].unsigned_abs() + dy[1].unsigned_abs();
+        at.store(low.saturating_narrow(high), output);
+    });
 }

@@ -20,37 +20,25 @@ pub(super) fn apply<S: Simd>(simd: S, plane: PlaneMut<'_, u8>, trail: &mut Vec<P
     for y in 0..height {
         let view = plane.view();
         let lines = Border::Replicate.lines::<3>(y, height, &[], |y| view.row(y));
-        sweep(
-            simd,
-            width,
-            S::u8s::LEN,
-            #[inline(always)]
-            |at| {
-                let weak = at.load::<S::u8s>(lines[1].pixels).simd_eq(WEAK);
-                if !weak.any_true() {
-                    return;
-                }
-                let mut strongest = S::u8s::splat(simd, 0);
-                for line in lines {
-                    let [left, centre, right] = at.neighbours::<S::u8s>(line);
-                    strongest = strongest.max(left).max(centre.max(right));
-                }
-                trail.extend(at.new_columns(weak & strongest.simd_eq(STRONG)).map(|x| Point::new(x, y)));
-            },
-        );
+        sweep!(simd, width, S::u8s::LEN, |at| {
+            let weak = at.load::<S::u8s>(lines[1].pixels).simd_eq(WEAK);
+            if !weak.any_true() {
+                return;
+            }
+            let mut strongest = S::u8s::splat(simd, 0);
+            for line in lines {
+                let [left, centre, right] = at.neighbours::<S::u8s>(line);
+                strongest = strongest.max(left).max(centre.max(right));
+            }
+            trail.extend(at.new_columns(weak & strongest.simd_eq(STRONG)).map(|x| Point::new(x, y)));
+        });
         follow(&mut plane, trail);
     }
     let mut count = 0;
     for row in plane.rows_mut() {
-        sweep(
-            simd,
-            width,
-            S::u8s::LEN,
-            #[inline(always)]
-            |at| {
-                at.store(at.load::<S::u8s>(row).simd_eq(STRONG).to_vector().cast_unsigned(), row);
-            },
-        );
+        sweep!(simd, width, S::u8s::LEN, |at| {
+            at.store(at.load::<S::u8s>(row).simd_eq(STRONG).to_vector().cast_unsigned(), row);
+        });
         count += count_equal(simd, row, STRONG);
     }
     count
@@ -65,10 +53,10 @@ fn follow(plane: &mut PlaneMut<'_, u8>, trail: &mut Vec<Point>) {
     while let Some(point) = trail.pop() {
         let (x, y) = (point.x as usize, point.y as usize);
         for y in y.saturating_sub(1)..height.min(y + 2) {
-            let row = plane.row_mut(y);
-            for x in x.saturating_sub(1)..width.min(x + 2) {
-                if row[x] == WEAK {
-                    row[x] = STRONG;
+            let left = x.saturating_sub(1);
+            for (x, mark) in (left..).zip(&mut plane.row_mut(y)[left..width.min(x + 2)]) {
+                if *mark == WEAK {
+                    *mark = STRONG;
                     trail.push(Point::new(x, y));
                 }
             }

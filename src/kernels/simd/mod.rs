@@ -10,4 +10,4 @@ pub(crate) use level::lacks_byte_shuffle;
 pub(crate) use lookahead::{Lookahead, Upcoming};
 pub(crate) use sample::Mask;
 pub use sample::Sample;
-pub(crate) use sweep::{Line, sweep};
+pub(crate) use sweep::{Line, for_each_step, sweep};

@@ -22,7 +22,7 @@ pub(crate) struct Line<'a, T> {
 /// Inner steps in each turn of the loop. NEON has few addressing modes, so a turn costs it more.
 const UNROLL: usize = if cfg!(target_arch = "aarch64") { 4 } else { 1 };
 
-/// One step of a [`sweep`]: `lanes` pixels from column `x`.
+/// One step of a `sweep!`: `lanes` pixels from column `x`.
 #[derive(Clone, Copy)]
 pub(crate) struct Cursor<S> {
     simd: S,
@@ -33,9 +33,24 @@ pub(crate) struct Cursor<S> {
     at_end: bool,
 }
 
-/// Calls `body` for steps of `lanes` pixels that cover `width`. Mark `body` `#[inline(always)]`.
+/// Runs a closure on the [`Cursor`] of each step of `lanes` pixels that it takes to cover `width`.
+///
+/// It is a macro so as to inline the closure, which would otherwise lose its target features.
+macro_rules! sweep {
+    ($simd:expr, $width:expr, $lanes:expr, |$at:ident| $body:block) => {
+        $crate::kernels::simd::for_each_step(
+            $simd,
+            $width,
+            $lanes,
+            #[inline(always)]
+            |$at| $body,
+        )
+    };
+}
+pub(crate) use sweep;
+
 #[inline(always)]
-pub(crate) fn sweep<S: Simd>(simd: S, width: usize, lanes: usize, mut body: impl FnMut(Cursor<S>)) {
+pub(crate) fn for_each_step<S: Simd>(simd: S, width: usize, lanes: usize, mut body: impl FnMut(Cursor<S>)) {
     let last = width.saturating_sub(lanes);
     let unrolled_last = last.saturating_sub((UNROLL - 1) * lanes);
     let mut x = 0;
@@ -106,7 +121,7 @@ impl<S: Simd> Cursor<S> {
         if self.row_is_short() {
             return padded(row, vectors);
         }
-        // SAFETY: the row is not short, so `sweep` keeps `x + lanes` within `width`.
+        // SAFETY: the row is not short, so `for_each_step` keeps `x + lanes` within `width`.
         let step = unsafe { row.get_unchecked(self.x * samples..(self.x + self.lanes) * samples) };
         for (vector, part) in vectors.iter_mut().zip(step.chunks_exact(V::LEN)) {
             *vector = V::from_slice(self.simd, part);
@@ -119,7 +134,7 @@ impl<S: Simd> Cursor<S> {
     pub fn neighbours<V: SimdBase<S>>(self, line: Line<'_, V::Element>) -> [V; 3] {
         let (simd, x, row) = (self.simd, self.x, &line.pixels[..self.width]);
         if !self.at_end {
-            // SAFETY: `sweep` keeps an inner step at least a pixel away from both ends of `width`.
+            // SAFETY: `for_each_step` keeps an inner step at least a pixel away from both ends of `width`.
             let window = unsafe { row.get_unchecked(x - 1..x + self.lanes + 1) };
             let centre = V::from_slice(simd, &window[1..=V::LEN]);
             return [V::from_slice(simd, &window[..V::LEN]), centre, V::from_slice(simd, &window[2..])];

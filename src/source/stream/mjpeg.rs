@@ -54,12 +54,8 @@ impl Splitter {
     fn split(&mut self, input: &mut impl BufRead, jpeg: &mut Vec<u8>) -> io::Result<Option<Picture>> {
         // A source that never sends end markers is not cut when its last picture has none.
         let omits_ends = std::mem::take(&mut self.started);
-        while !omits_ends {
-            match next_marker(input, None)? {
-                Some(START) => break,
-                Some(_) => {}
-                None => return Ok(None),
-            }
+        if !omits_ends && !find_start(input)? {
+            return Ok(None);
         }
         jpeg.clear();
         jpeg.extend([0xFF, START]);
@@ -89,6 +85,16 @@ impl Splitter {
         jpeg.extend([0xFF, END]);
         Ok(Some(picture))
     }
+}
+
+/// Reads past the next start marker, and returns whether there was one.
+fn find_start(input: &mut impl BufRead) -> io::Result<bool> {
+    while let Some(marker) = next_marker(input, None)? {
+        if marker == START {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Reads up to and including the next marker, and adds the bytes before it to `kept`.
