@@ -12,6 +12,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+
 import opencv
 
 ROOT = Path(__file__).resolve().parent.parent

@@ -52,7 +52,7 @@ def stages(frames: np.ndarray) -> dict[str, Callable[[int], object]]:
         return cv2.threshold(magnitude, THRESHOLD, 0, cv2.THRESH_TOZERO, magnitude)[1]
 
     def suppress(plane: np.ndarray) -> None:
-        cv2.dilate(plane, None, dilated)
+        cv2.dilate(plane, None, dilated)  # type: ignore[call-overload]  # None is the 3x3 square
         cv2.compare(plane, dilated, cv2.CMP_EQ, mask)
         cv2.bitwise_and(plane, mask, peaks)
 

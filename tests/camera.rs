@@ -160,7 +160,8 @@ mod webcams {
     fn the_drivers_matrix_range_timestamps_and_controls_come_through() {
         for (controls, color) in [("y_cbcr_encoding=2", "bt709 limited"), ("quantization=1", "bt601 full")] {
             reset();
-            v4l2_ctl(&format!("-c {controls}"));
+            // By default vivid stamps the end of a frame, which is still to come when it delivers it.
+            v4l2_ctl(&format!("-c {controls},timestamp_source=1"));
             let (_, frame) = grab("camera", small("yuyv"));
             assert_eq!(frame.color.to_string(), color);
             assert_colour_bars(&frame);

@@ -69,6 +69,8 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     if let Some(size) = arguments.window_size {
         settings.window_size = [size.width as f32, size.height as f32];
     }
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    return_planes_to_the_system();
     let (trace, recorder) = outputs.start()?;
     let launch = Launch {
         spec: input.source.clone().unwrap_or_default(),
@@ -94,4 +96,13 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     let finished = outputs.finish(trace, ending.recorder);
     ending.failure.map_or(finished, |failure| Err(anyhow::Error::msg(failure)))?;
     if outputs.json { super::print(serde_json::to_string(&ending.profile)?) } else { Ok(()) }
+}
+
+/// Left to itself, glibc keeps freed planes in one arena for each thread. Every source has new threads,
+/// so a few dozen changes of source would leave hundreds of megabytes behind.
+#[cfg(all(feature = "window", target_os = "linux", target_env = "gnu"))]
+#[allow(unsafe_code, reason = "the allocator's settings are a C call")]
+fn return_planes_to_the_system() {
+    // SAFETY: it takes two integers, and no other thread has been started yet.
+    unsafe { libc::mallopt(libc::M_MMAP_THRESHOLD, 256 << 10) };
 }

@@ -46,7 +46,15 @@ pub fn load(path: &Path) -> Result<Params, PresetError> {
     }
     let invalid = |offset: usize, cause: String| {
         let line = text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
-        let text = text.lines().nth(line).unwrap_or_default().trim().chars().take(80).collect();
+        let text = text
+            .lines()
+            .nth(line)
+            .unwrap_or_default()
+            .trim()
+            .chars()
+            .take_while(|&c| c != '\r')
+            .take(80)
+            .collect();
         PresetError::Invalid { path: path.into(), line: line + 1, text, cause }
     };
     let params: Params = toml::from_str(&text)
