@@ -152,6 +152,7 @@ benchmarks! {
         |p| reference::derivative(p, Border::Replicate),
     );
     suppress_u8: suppress::<u8>;
+    suppress_s16: suppress::<i16>;
     suppress_f32: suppress::<f32>;
     suppress_half: |case| on_plane(
         case,

@@ -2,11 +2,7 @@
 
 mod common;
 
-use std::{
-    fs,
-    io::{BufRead, BufReader, Read},
-    process::Stdio,
-};
+use std::{fs, io::Read, process::Stdio};
 
 use common::program::*;
 use framescope::{
@@ -275,6 +271,7 @@ fn a_full_disk_is_an_error() {
 #[cfg(unix)]
 #[test]
 fn an_interrupt_finishes_the_recording_and_the_trace() {
+    use std::io::{BufRead, BufReader};
     let scratch = Scratch::new();
     let (take, trace) = (scratch.path("take.y4m"), scratch.path("trace.json"));
     let mut command = framescope("profile demo --size 64x48 --seconds 600 --record");

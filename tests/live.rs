@@ -2,10 +2,7 @@
 
 mod common;
 
-use std::{
-    fs::File,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use common::program::*;
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
@@ -222,7 +219,8 @@ fn the_verdict_names_the_slowest_part() {
 fn frames_that_the_disk_is_too_slow_for_are_reported() {
     // A pipe that nobody reads stands for the disk.
     let (mut disk, writer) = std::io::pipe().unwrap();
-    let recorder = Recorder::start("slow".as_ref(), File::from(std::os::fd::OwnedFd::from(writer))).unwrap();
+    let recorder =
+        Recorder::start("slow".as_ref(), std::fs::File::from(std::os::fd::OwnedFd::from(writer))).unwrap();
     let request = Request { fps: "500".parse().ok(), ..request("gray", "512x512") };
     let session = Session::start(
         Origin::new(spec("pattern:flat"), request).recorded_by(Some(&recorder)),

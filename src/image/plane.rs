@@ -1,6 +1,9 @@
 //! One channel of an image: borrowed, mutably borrowed or owned.
 
-use std::{fmt, ops::Index};
+use std::{
+    fmt,
+    ops::{Index, Range},
+};
 
 use super::{Rect, Size};
 use crate::{Error, Result};
@@ -75,6 +78,16 @@ impl<'a, T: Copy> Plane<'a, T> {
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &'a [T]> + use<'a, T> {
         let width = self.size.width;
         self.data.chunks(self.stride).map(move |row| &row[..width])
+    }
+
+    /// `rows` as runs of pixels, each with its first row. Rows with no padding are joined into runs of a
+    /// few KiB, which spares a kernel that needs no neighbours most of its work at the ends of rows.
+    #[inline]
+    pub(crate) fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [T])> + use<'a, T> {
+        const RUN_BYTES: usize = 8192;
+        let (Self { data, size, stride }, end) = (*self, rows.end);
+        let joined = if stride == size.width { (RUN_BYTES / size_of::<T>() / stride).max(1) } else { 1 };
+        rows.step_by(joined).map(move |y| (y, &data[y * stride..][..joined.min(end - y) * size.width]))
     }
 
     /// A view of `region` alone. Nothing is copied.
@@ -240,7 +253,7 @@ impl<T: Copy + Default> PlaneBuf<T> {
     }
 
     #[inline]
-    fn span(&self) -> std::ops::Range<usize> {
+    fn span(&self) -> Range<usize> {
         let padding = self.stride - self.size.width;
         self.start..self.start + (self.stride * self.size.height).saturating_sub(padding)
     }

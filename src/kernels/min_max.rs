@@ -42,7 +42,8 @@ impl Cpu {
     pub fn min_max<T: Sample>(&self, input: Plane<'_, T>) -> Option<(T, T)> {
         let mut found = vec![(T::HIGHEST, T::LOWEST); self.threads_for(input.size())];
         self.in_bands_with(input.size(), (), &mut found, |found, rows, ()| {
-            let band = dispatch!(self.simd().level, simd => bounds(simd, rows.map(|y| input.row(y))));
+            let band =
+                dispatch!(self.simd().level, simd => bounds(simd, input.runs(rows).map(|(_, run)| run)));
             *found = union(*found, band);
         });
         let (min, max) = found.into_iter().reduce(union)?;
@@ -64,7 +65,7 @@ impl Cpu {
     pub fn min_max_location<T: Sample>(&self, input: Plane<'_, T>, capacity: usize) -> Option<Extremes<T>> {
         let mut searches = vec![Search::new(capacity); self.threads_for(input.size())];
         self.in_bands_with(input.size(), (), &mut searches, |search, rows, ()| {
-            dispatch!(self.simd().level, simd => search.add_rows(simd, rows.start, input.rows().skip(rows.start).take(rows.len())));
+            dispatch!(self.simd().level, simd => for (y, run) in input.runs(rows) { search.add_rows(simd, y, input.size().width, run); });
         });
         let mut found = Extremes::default();
         Search::merge(searches.iter(), &mut found).then_some(found)
@@ -91,17 +92,17 @@ impl<T: Sample> Search<T> {
         self.found.max.restart(T::LOWEST);
     }
 
+    /// Takes in `pixels`, which are whole rows of `width` from row `y` on.
     #[simd]
-    pub fn add_rows<'a, S: Simd>(&mut self, simd: S, first: usize, rows: impl Iterator<Item = &'a [T]>) {
+    pub fn add_rows<S: Simd>(&mut self, simd: S, y: usize, width: usize, pixels: &[T]) {
         let Extremes { min, max } = &mut self.found;
-        for (y, row) in (first..).zip(rows) {
-            let [low, high] = lane_bounds(simd, row, no_bounds::<S, T>(simd));
-            if low.simd_le(min.value).any_true() {
-                min.add_row(simd, low.reduce_min(), y, row, self.capacity);
-            }
-            if high.simd_ge(max.value).any_true() {
-                max.add_row(simd, high.reduce_max(), y, row, self.capacity);
-            }
+        let [low, high] = lane_bounds(simd, pixels, no_bounds::<S, T>(simd));
+        let place = |index: usize| Point::new(index % width, y + index / width);
+        if low.simd_le(min.value).any_true() {
+            min.add(simd, low.reduce_min(), pixels, place, self.capacity);
+        }
+        if high.simd_ge(max.value).any_true() {
+            max.add(simd, high.reduce_max(), pixels, place, self.capacity);
         }
     }
 
@@ -125,17 +126,24 @@ impl<T: Sample> Extreme<T> {
         self.locations.clear();
     }
 
-    /// Takes in a row whose own extreme, `value`, is at least as extreme as this one.
+    /// Takes in pixels whose own extreme, `value`, is at least as extreme as this one.
     #[inline(always)]
-    fn add_row<S: Simd>(&mut self, simd: S, value: T, y: usize, row: &[T], capacity: usize) {
+    fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        value: T,
+        pixels: &[T],
+        place: impl Fn(usize) -> Point,
+        capacity: usize,
+    ) {
         if value != self.value {
             self.restart(value);
         }
-        let count = count_equal(simd, row, value);
+        let count = count_equal(simd, pixels, value);
         self.count += count as u32;
         let wanted = count.min(capacity - self.locations.len());
         if wanted > 0 {
-            locate(simd, row, value, wanted, |x| self.locations.push(Point::new(x, y)));
+            locate(simd, pixels, value, wanted, |index| self.locations.push(place(index)));
         }
     }
 

@@ -92,7 +92,7 @@ fn read_head(input: &mut impl BufRead, skip_text: bool) -> io::Result<(Vec<u8>, 
         if is_text(&head) && !head.contains(&b'\n') {
             input.take(room).read_until(b'\n', &mut head)?;
         }
-        match memchr::memchr(b'\n', &head).filter(|&end| is_text(&head[..end])) {
+        match head.iter().position(|&byte| byte == b'\n').filter(|&end| is_text(&head[..end])) {
             Some(end) => skipped.extend(head.drain(..=end)),
             None => return Ok((skipped, head)),
         }

@@ -8,7 +8,7 @@ use std::{
 
 use eframe::egui::ViewportCommand;
 
-use super::{Workbench, command::Command, live::Live, tasks::Done};
+use super::{Workbench, command::Command, live::Live, panels::Message, tasks::Done};
 use crate::{
     pipeline::{MinMaxDevice, Params, Recorder, preset, save},
     source::{Request, Spec},
@@ -28,6 +28,8 @@ impl Workbench {
             Command::Escape if !self.presenting => settings.params.roi = None,
             Command::Escape | Command::Present => {
                 self.presenting ^= true;
+                self.panels.message =
+                    self.presenting.then(|| Message::new(Ok("Escape leaves full screen.".into())));
                 self.context.send_viewport_cmd(ViewportCommand::Fullscreen(self.presenting));
             }
             Command::SidePanel => settings.side_panel ^= true,

@@ -3,12 +3,13 @@
 use std::{fmt::Display, ops::RangeInclusive};
 
 use eframe::egui::{
-    Align, Button, ComboBox, DragValue, Layout, Response, RichText, Slider, Ui, emath::Numeric, vec2,
+    Align, Button, Color32, ComboBox, DragValue, Layout, Response, RichText, Slider, SliderClamping,
+    TextStyle, TextWrapMode, Ui, emath::Numeric, vec2,
 };
 
 use super::theme::{Palette, SMALL};
 
-const LABEL_WIDTH: f32 = 82.0;
+const LABEL_WIDTH: f32 = 84.0;
 const RESET_WIDTH: f32 = 22.0;
 const NUMBER_WIDTH: f32 = 50.0;
 
@@ -39,13 +40,20 @@ impl<T: Copy + PartialEq> Row<'_, T> {
         let cell = |ui: &mut Ui, width: f32, content: Box<dyn FnOnce(&mut Ui) -> Response + '_>| {
             ui.allocate_ui_with_layout(vec2(width, height), Layout::left_to_right(Align::Center), |ui| {
                 ui.set_width(width);
-                ui.style_mut().wrap_mode = Some(eframe::egui::TextWrapMode::Truncate);
+                ui.style_mut().wrap_mode = Some(TextWrapMode::Truncate);
                 content(ui).on_hover_text(tip).on_disabled_hover_text(tip)
             })
         };
+        // A camera's controls have long names, which get a line of their own.
+        let font = TextStyle::Body.resolve(ui.style());
+        let is_long =
+            ui.painter().layout_no_wrap(name.into(), font, Color32::PLACEHOLDER).size().x > LABEL_WIDTH;
+        if is_long {
+            ui.label(name).on_hover_text(tip);
+        }
         ui.horizontal(|ui| {
             ui.push_id(name, |ui| {
-                cell(ui, LABEL_WIDTH, Box::new(|ui| ui.label(name)));
+                cell(ui, LABEL_WIDTH, Box::new(|ui| ui.label(if is_long { "" } else { name })));
                 cell(ui, width, Box::new(|ui| editor(ui, value, width)));
                 let reset = Button::new(RichText::new("↺").size(17.0))
                     .frame(false)
@@ -100,9 +108,7 @@ impl<T: Numeric> Row<'_, T> {
             ui.spacing_mut().slider_width = width - NUMBER_WIDTH - ui.spacing().item_spacing.x;
             ui.spacing_mut().button_padding.x = 2.0;
             // A value from a flag or a preset may be beyond the slider, and must stay as it is.
-            let slider = Slider::new(value, range.clone())
-                .show_value(false)
-                .clamping(eframe::egui::SliderClamping::Edits);
+            let slider = Slider::new(value, range.clone()).show_value(false).clamping(SliderClamping::Edits);
             let slider = ui.add(style(slider)).accessible_name(name);
             let speed = (range.end().to_f64() - range.start().to_f64()) / 500.0;
             let number = DragValue::new(value)

@@ -214,7 +214,7 @@ impl<D: Stages> Plan<'_, D> {
                         worker.counter.add_row(simd, pixels, Lookahead(ahead));
                     }
                     if self.search {
-                        worker.search.add_rows(simd, y, std::iter::once(&*pixels));
+                        worker.search.add_rows(simd, y, pixels.len(), pixels);
                     }
                 }
             }

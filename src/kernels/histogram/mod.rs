@@ -71,7 +71,7 @@ impl Cpu {
     pub fn histogram(&self, input: Plane<'_, u8>) -> [u32; 256] {
         let mut counters: Vec<_> = (0..self.threads_for(input.size())).map(|_| Counter::default()).collect();
         self.in_bands_with(input.size(), (), &mut counters, |counter, rows, ()| {
-            dispatch!(self.simd().level, simd => rows.for_each(|y| counter.add_row(simd, input.row(y), Lookahead([]))));
+            dispatch!(self.simd().level, simd => for (_, run) in input.runs(rows) { counter.add_row(simd, run, Lookahead([])); });
         });
         let mut counts = [0; 256];
         counters.iter_mut().for_each(|counter| counter.drain(self, &mut counts));
