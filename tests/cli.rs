@@ -136,6 +136,16 @@ fn a_recording_replays_with_identical_results_in_every_format() {
 }
 
 #[test]
+fn a_recording_has_exactly_the_frames_asked_for() {
+    let scratch = Scratch::new();
+    run(framescope("profile demo --size 64x36 --fps 2000 --frames 7 --json --record")
+        .arg(scratch.path("take")))
+    .ok();
+    let original = run(&mut framescope("analyze demo --size 64x36 --fps 2000 --frames 7")).ok();
+    assert_eq!(run(framescope("analyze").arg(scratch.path("take"))).ok(), original);
+}
+
+#[test]
 fn a_flag_overrides_a_preset_even_with_its_default_value() {
     let scratch = Scratch::new();
     let preset =

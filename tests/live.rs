@@ -220,7 +220,8 @@ fn frames_that_the_disk_is_too_slow_for_are_reported() {
     // A pipe that nobody reads stands for the disk.
     let (mut disk, writer) = std::io::pipe().unwrap();
     let recorder =
-        Recorder::start("slow".as_ref(), std::fs::File::from(std::os::fd::OwnedFd::from(writer))).unwrap();
+        Recorder::start("slow".as_ref(), std::fs::File::from(std::os::fd::OwnedFd::from(writer)), None)
+            .unwrap();
     let request = Request { fps: "500".parse().ok(), ..request("gray", "512x512") };
     let session = Session::start(
         Origin::new(spec("pattern:flat"), request).recorded_by(Some(&recorder)),

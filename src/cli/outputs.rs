@@ -25,7 +25,7 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    pub fn start(&self) -> Result<(Option<Trace>, Option<Recorder>)> {
+    pub fn start(&self, frames: Option<u64>) -> Result<(Option<Trace>, Option<Recorder>)> {
         let trace = |path: &Path| File::create(path).and_then(Trace::new).with_context(|| cannot_write(path));
         let recorder = |path: &Path| {
             // A device or a named pipe has nothing in it to lose.
@@ -35,7 +35,9 @@ impl Outputs {
                     "{} exists already, and a recording never overwrites; choose another name",
                     path.display()
                 )),
-                file => file.and_then(|file| Recorder::start(path, file)).with_context(|| cannot_write(path)),
+                file => file
+                    .and_then(|file| Recorder::start(path, file, frames))
+                    .with_context(|| cannot_write(path)),
             }
         };
         let recorder = self.record.as_deref().map(recorder).transpose()?;

@@ -43,7 +43,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let Arguments { input, outputs, .. } = arguments;
     let params = input.params(matches)?;
     stop_on_interrupt(|| ())?;
-    let (trace, recorder) = outputs.start()?;
+    let (trace, recorder) = outputs.start(input.frames)?;
     let origin =
         Origin::new(input.source.clone().unwrap_or_default(), input.request).recorded_by(recorder.as_ref());
     let job = Job { params: params.clone(), ..Job::default() };

@@ -71,7 +71,7 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     return_planes_to_the_system();
-    let (trace, recorder) = outputs.start()?;
+    let (trace, recorder) = outputs.start(input.frames)?;
     let launch = Launch {
         spec: input.source.clone().unwrap_or_default(),
         request: input.request,

@@ -62,14 +62,14 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Starts a recording in `file`, which is empty and is at `path`.
-    pub fn start(path: &Path, file: File) -> io::Result<Self> {
+    /// Starts a recording in `file`, which is empty and is at `path`. It keeps the first `most` frames.
+    pub fn start(path: &Path, file: File, most: Option<u64>) -> io::Result<Self> {
         let (queue, frames) = bounded(QUEUE);
         let tap = Tap { queue, counts: Arc::default() };
         let counts = Arc::clone(&tap.counts);
         let writer = std::thread::Builder::new()
             .name("recorder".into())
-            .spawn(move || write(file, &frames, &counts[0]))?;
+            .spawn(move || write(file, &frames, most, &counts[0]))?;
         Ok(Self { path: path.into(), tap, writer: Some(writer) })
     }
 
@@ -129,10 +129,18 @@ impl Drop for Recorder {
     }
 }
 
-fn write(mut file: File, queue: &Receiver<Message>, written: &AtomicU64) -> io::Result<()> {
+fn write(
+    mut file: File,
+    queue: &Receiver<Message>,
+    most: Option<u64>,
+    written: &AtomicU64,
+) -> io::Result<()> {
     let (decoded, mut planar) = (Pool::default(), Frame::default());
     let (mut first_header, mut length) = (None, 0);
     for (packet, rate) in queue.iter().map_while(|message| message) {
+        if most == Some(written.load(Ordering::Relaxed)) {
+            continue;
+        }
         // The processing thread counts a JPEG that does not decode.
         let Ok(picture) = Picture::new(packet, &decoded) else { continue };
         rearrange(picture.frame(), &mut planar).map_err(io::Error::other)?;

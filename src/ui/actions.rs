@@ -124,7 +124,7 @@ impl Workbench {
     fn start_recording(&mut self) {
         let folder = &self.folders.output;
         let file = save::under_new_name(folder, "recording", "y4m", |path| File::create_new(path));
-        match file.and_then(|(path, file)| Recorder::start(&path, file)) {
+        match file.and_then(|(path, file)| Recorder::start(&path, file, None)) {
             Ok(recorder) => self.live.session.capture().record(self.recorder.insert(recorder)),
             Err(error) => self.tell(Err(format!("Cannot record in {}: {error}", folder.display()))),
         }

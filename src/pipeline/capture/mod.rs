@@ -1,0 +1,124 @@
+//! What to capture from, and the handle that steers the capture thread.
+
+mod thread;
+
+use std::sync::Arc;
+
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+use parking_lot::Mutex;
+
+use self::thread::{CaptureThread, Links};
+use super::{Monitor, Pooled, Recorder, mailbox::Mailbox, record::Tap};
+use crate::source::{self, Packet, Request, Source, Spec};
+
+type Opener = Box<dyn FnMut(&Spec, &Request) -> source::Result<Box<dyn Source>> + Send>;
+type Shared = Arc<Pooled<Packet>>;
+
+/// What to capture from.
+pub struct Origin {
+    spec: Spec,
+    request: Request,
+    open: Opener,
+    patient: bool,
+    predecessor: Option<Receiver<()>>,
+    tap: Option<Tap>,
+}
+
+impl Origin {
+    /// The source that `spec` names.
+    pub fn new(spec: Spec, request: Request) -> Self {
+        Self { spec, request, open: Box::new(Spec::open), patient: false, predecessor: None, tap: None }
+    }
+
+    /// A source of the caller's own. `open` runs on the capture thread, and again after a camera's fault.
+    pub fn custom(mut open: impl FnMut() -> source::Result<Box<dyn Source>> + Send + 'static) -> Self {
+        Self { open: Box::new(move |_, _| open()), ..Self::new(Spec::Automatic, Request::default()) }
+    }
+
+    /// Waits for a camera that is busy or denied at the start, instead of failing.
+    pub fn patient(self) -> Self {
+        Self { patient: true, ..self }
+    }
+
+    /// Offers every frame to `recorder`, from the first one on.
+    pub fn recorded_by(self, recorder: Option<&Recorder>) -> Self {
+        Self { tap: recorder.map(Recorder::tap), ..self }
+    }
+
+    /// Gives `capture`, which is about to be dropped, a moment to release its camera first.
+    pub fn after(self, capture: &Capture) -> Self {
+        let is_camera = matches!(self.spec, Spec::Automatic | Spec::Camera(_));
+        Self { predecessor: is_camera.then(|| capture.stopped.clone()), ..self }
+    }
+}
+
+/// What happens to a frame that is not taken in time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Delivery {
+    /// It is replaced and counted. Files play at their own rate, and loop.
+    Newest,
+    /// The source waits, unless it is a camera. Files are read once, as fast as they are taken.
+    Every {
+        /// How many frames to read at most, so that none is read in vain.
+        most: u64,
+    },
+}
+
+enum Command {
+    Pause(bool),
+    Advance,
+    Seek(u64),
+    SetControl(u32, i64),
+}
+
+/// A running capture thread. Dropping it tells the thread to stop.
+pub struct Capture {
+    commands: Sender<Command>,
+    tap: Arc<Mutex<Option<Tap>>>,
+    /// Disconnects when the thread has closed its source.
+    stopped: Receiver<()>,
+    _owned: Sender<()>,
+}
+
+impl Capture {
+    /// Starts the thread. The frames disconnect once `monitor` has the final status.
+    pub fn start(mut origin: Origin, delivery: Delivery, monitor: &Monitor) -> (Self, Receiver<Shared>) {
+        let ((commands, orders), (mailbox, frames), (alive, stopped)) =
+            (unbounded(), Mailbox::new(), bounded(0));
+        let (tap, (owned, owner)) = (Arc::new(Mutex::new(origin.tap.take())), bounded(0));
+        let links =
+            Links { orders, owner, mailbox, monitor: monitor.clone(), tap: Arc::clone(&tap), _alive: alive };
+        monitor.spawn("capture", CaptureThread::new(origin, delivery, links), CaptureThread::run);
+        (Self { commands, tap, stopped, _owned: owned }, frames)
+    }
+
+    /// Stops or resumes delivery. Cameras and pipes are still drained.
+    pub fn pause(&self, paused: bool) {
+        self.send(Command::Pause(paused));
+    }
+
+    /// Delivers one more frame while paused.
+    pub fn advance(&self) {
+        self.send(Command::Advance);
+    }
+
+    /// Goes to frame `index` of a file, and delivers it even while paused.
+    pub fn seek(&self, index: u64) {
+        self.send(Command::Seek(index));
+    }
+
+    /// Sets a camera's control, now and after every reconnection.
+    pub fn set_control(&self, id: u32, value: i64) {
+        self.send(Command::SetControl(id, value));
+    }
+
+    /// Offers every frame from now on to `recorder`, including those that processing misses.
+    pub fn record(&self, recorder: &Recorder) {
+        *self.tap.lock() = Some(recorder.tap());
+    }
+
+    fn send(&self, command: Command) {
+        // A thread that has stopped has said why in its status.
+        self.commands.send(command).ok();
+    }
+}
