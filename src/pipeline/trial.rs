@@ -14,6 +14,9 @@ use crate::{
     text::choice,
 };
 
+const REFERENCE_RUNS: usize = 3;
+const REFERENCE_TIME: Duration = Duration::from_millis(60);
+
 choice! {
     /// Something that can be timed by itself.
     pub enum Kernel {
@@ -60,7 +63,7 @@ pub struct Comparison {
     pub kernel: Kernel,
     /// Its median time.
     pub median_us: f64,
-    /// The reference's time, on one thread.
+    /// The reference's best time on one thread, with the allocation and the comparison of its output.
     pub scalar_us: f64,
     /// The ratio of the two.
     pub speedup: f64,
@@ -155,9 +158,14 @@ impl<'a> Trial<'a> {
     /// Runs the reference on the first frame, beside `times` that [`time`](Self::time) gave for `kernel`.
     pub fn compare(&mut self, kernel: Kernel, times: &[Duration]) -> Result<Comparison, Error> {
         self.run(kernel, 0)?;
-        let start = Instant::now();
-        let equal = self.equals_reference(kernel)?;
-        let scalar_us = start.elapsed().as_secs_f64() * 1e6;
+        // The best of a few runs, so that one interruption cannot flatter the speed-up.
+        let (began, mut fastest, mut equal) = (Instant::now(), Duration::MAX, true);
+        for _ in (0..REFERENCE_RUNS).take_while(|&runs| runs == 0 || began.elapsed() < REFERENCE_TIME) {
+            let start = Instant::now();
+            equal &= self.equals_reference(kernel)?;
+            fastest = fastest.min(start.elapsed());
+        }
+        let scalar_us = fastest.as_secs_f64() * 1e6;
         let median_us = Spread::of(times.iter().copied()).unwrap_or_default().median_ms * 1e3;
         Ok(Comparison { kernel, median_us, scalar_us, speedup: scalar_us / median_us.max(1e-3), equal })
     }
