@@ -80,11 +80,11 @@ impl<'a, T: Copy> Plane<'a, T> {
         self.data.chunks(self.stride).map(move |row| &row[..width])
     }
 
-    /// `rows` as runs of pixels, each with its first row. Rows with no padding are joined into runs of a
-    /// few KiB, which spares a kernel that needs no neighbours most of its work at the ends of rows.
+    /// `rows` as runs of pixels, each with its first row. Rows with no padding are joined into long
+    /// runs, which spares a kernel that needs no neighbours most of its work at the ends of rows.
     #[inline]
     pub(crate) fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [T])> + use<'a, T> {
-        const RUN_BYTES: usize = 8192;
+        const RUN_BYTES: usize = 1 << 16;
         let (Self { data, size, stride }, end) = (*self, rows.end);
         let joined = if stride == size.width { (RUN_BYTES / size_of::<T>() / stride).max(1) } else { 1 };
         rows.step_by(joined).map(move |y| (y, &data[y * stride..][..joined.min(end - y) * size.width]))

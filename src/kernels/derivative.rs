@@ -45,38 +45,26 @@ impl Cpu {
     }
 }
 
-#[inline]
+/// One output at a time, as two streams of stores are slower than one after the other.
+#[simd]
 pub(super) fn derivative_row<S: Simd>(
     simd: S,
     lines: &[Line<'_, u8>; 3],
     dx: Option<&mut [i16]>,
     dy: Option<&mut [i16]>,
 ) {
-    match (dx, dy) {
-        (Some(dx), Some(dy)) => differences::<S, true, true>(simd, lines, dx, dy),
-        (Some(dx), None) => differences::<S, true, false>(simd, lines, dx, &mut []),
-        (None, Some(dy)) => differences::<S, false, true>(simd, lines, &mut [], dy),
-        (None, None) => {}
-    }
-}
-
-#[simd]
-fn differences<S: Simd, const X: bool, const Y: bool>(
-    simd: S,
-    lines: &[Line<'_, u8>; 3],
-    dx: &mut [i16],
-    dy: &mut [i16],
-) {
     let [above, centre, below] = *lines;
-    sweep!(simd, centre.pixels.len(), S::u8s::LEN, |at| {
-        if X {
+    if let Some(dx) = dx {
+        sweep!(simd, dx.len(), S::u8s::LEN, |at| {
             let [left, _, right] = at.neighbours(centre);
             at.store_many(difference::<S>(right, left), dx);
-        }
-        if Y {
+        });
+    }
+    if let Some(dy) = dy {
+        sweep!(simd, dy.len(), S::u8s::LEN, |at| {
             at.store_many(difference::<S>(at.load(below.pixels), at.load(above.pixels)), dy);
-        }
-    });
+        });
+    }
 }
 
 /// `a - b` in the two halves of a vector of twice the width.

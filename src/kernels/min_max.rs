@@ -1,13 +1,16 @@
 //! The least and greatest values, with their counts and locations.
 //!
-//! One pass finds each row's bounds. Only a row that reaches the extreme so far is read again, while it
-//! is still in cache, to count and locate.
+//! One pass finds the bounds of each short segment. Only one that reaches the extreme so far is read
+//! again, while it is still in cache, to count and locate.
 
 use fearless_simd::{dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::{Cpu, Sample, simd::Mask};
 use crate::image::{Plane, Point};
+
+/// Longer segments hold an extreme too often, and shorter ones spend their time on being tested.
+const SEGMENT_BYTES: usize = 1024;
 
 /// The least or the greatest value of an image.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -96,13 +99,16 @@ impl<T: Sample> Search<T> {
     #[simd]
     pub fn add_rows<S: Simd>(&mut self, simd: S, y: usize, width: usize, pixels: &[T]) {
         let Extremes { min, max } = &mut self.found;
-        let [low, high] = lane_bounds(simd, pixels, no_bounds::<S, T>(simd));
-        let place = |index: usize| Point::new(index % width, y + index / width);
-        if low.simd_le(min.value).any_true() {
-            min.add(simd, low.reduce_min(), pixels, place, self.capacity);
-        }
-        if high.simd_ge(max.value).any_true() {
-            max.add(simd, high.reduce_max(), pixels, place, self.capacity);
+        let length = SEGMENT_BYTES / size_of::<T>();
+        for (start, segment) in (0..).step_by(length).zip(pixels.chunks(length)) {
+            let [low, high] = lane_bounds(simd, segment, no_bounds::<S, T>(simd));
+            let place = |index: usize| Point::new((start + index) % width, y + (start + index) / width);
+            if low.simd_le(min.value).any_true() {
+                min.add(simd, low.reduce_min(), segment, place, self.capacity);
+            }
+            if high.simd_ge(max.value).any_true() {
+                max.add(simd, high.reduce_max(), segment, place, self.capacity);
+            }
         }
     }
 
