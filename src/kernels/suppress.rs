@@ -172,7 +172,7 @@ pub(super) fn suppress_above<S: Simd, T: Sample, P: Precision<T>>(
         let kept = counts
             & stays::<S, T>(precision, [at.neighbours(above), at.neighbours(centre), at.neighbours(below)]);
         at.store(kept.select(pixels, zero), output);
-        count += at.count_new(kept);
+        count += at.new_lanes(kept).count_ones() as usize;
     });
     count
 }

@@ -77,23 +77,12 @@ pub(crate) fn for_each_step<S: Simd>(simd: S, width: usize, lanes: usize, mut bo
 impl<S: Simd> Cursor<S> {
     /// `mask` as bits, less the lanes that the step before has covered.
     #[inline(always)]
-    fn new_lanes(self, mask: impl SimdMask<S>) -> u64 {
+    pub fn new_lanes(self, mask: impl SimdMask<S>) -> u64 {
         let repeated = if self.at_end { self.x.next_multiple_of(self.lanes) - self.x } else { 0 };
         mask.to_bitmask() >> repeated << repeated
     }
 
-    /// How many lanes of `mask` are set, less those that the step before has covered.
-    #[inline(always)]
-    pub fn count_new<M: SimdMask<S>>(self, mask: M) -> usize {
-        if cfg!(target_arch = "aarch64") && !self.at_end {
-            // One sum across the vector, where gathering the bits and counting them takes three.
-            return usize::from(mask.to_vector().to_bytes().reduce_sum().wrapping_neg())
-                / size_of::<M::Element>();
-        }
-        self.new_lanes(mask).count_ones() as usize
-    }
-
-    /// The columns of those lanes, from the left.
+    /// The columns of the [`new_lanes`](Self::new_lanes) of `mask`, from the left.
     #[inline(always)]
     pub fn new_columns(self, mask: impl SimdMask<S>) -> impl Iterator<Item = usize> {
         // NEON has no instruction that gathers a mask's bits, so ask the cheap question first.
