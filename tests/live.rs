@@ -94,6 +94,7 @@ fn a_stalled_source_is_reported_and_its_last_frame_answers_to_new_parameters() {
     cues.send(frame(0, 0)).unwrap();
     assert_eq!(next(&session).analysis.unwrap().found, 1);
     wait_until("the stall to show", || session.monitor().lock().stall().is_some());
+    assert!(Profile::of(&session.monitor().lock(), None).verdict.contains("stopped"));
     session.set_job(Job {
         params: Params { threshold: 50, ..Params::default() },
         pinned: Some(Params::default()),

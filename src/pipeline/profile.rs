@@ -131,7 +131,14 @@ impl Profile {
             .iter()
             .sum();
         let kind = source.map_or(Kind::Pipe, |info| info.kind);
-        (profile.limited_by, profile.verdict) = profile.judge(rate(Step::Processing), busy, kind);
+        let is_silent = telemetry.stall().is_some()
+            || matches!(telemetry.status, Status::Retrying(_) | Status::Failed(_));
+        (profile.limited_by, profile.verdict) = match is_silent {
+            true => {
+                (Limit::Source, "The source has stopped giving frames: check it and its connection.".into())
+            }
+            false => profile.judge(rate(Step::Processing), busy, kind),
+        };
         profile
     }
 
