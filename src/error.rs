@@ -65,9 +65,6 @@ pub enum Error {
         /// The value given.
         value: String,
     },
-    /// The operating system would not start the worker threads.
-    #[error("cannot start the worker threads: {0}")]
-    Threads(String),
 }
 
 /// Fails with [`Error::Parameter`] unless `valid`.

@@ -3,7 +3,7 @@
 use std::{
     ops::Range,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicUsize, Ordering},
     },
     time::{Duration, Instant},
@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 
 use super::SimdLevel;
 use crate::{
-    Error, Result,
+    Result,
     error::require,
     image::{PlaneMut, Size},
 };
@@ -42,15 +42,17 @@ const LAST_BAND_WAIT: Duration = Duration::from_micros(200);
 #[derive(Clone, Debug)]
 pub struct Cpu {
     simd: SimdLevel,
-    /// The threads besides the caller, which works too.
-    helpers: Option<Arc<rayon::ThreadPool>>,
+    threads: usize,
+    /// The threads besides the caller, started by the first image that is large enough to use them.
+    /// If the system refuses them, the caller does every band itself.
+    helpers: Arc<OnceLock<Option<rayon::ThreadPool>>>,
     band_rows: Option<usize>,
 }
 
 impl Cpu {
     /// The best SIMD level, on the calling thread alone.
     pub fn new() -> Self {
-        Self { simd: SimdLevel::best(), helpers: None, band_rows: None }
+        Self { simd: SimdLevel::best(), threads: 1, helpers: Arc::default(), band_rows: None }
     }
 
     /// Uses `simd` instead of the best level.
@@ -64,11 +66,12 @@ impl Cpu {
         if threads == self.threads() {
             return Ok(self);
         }
-        let pool = || {
-            let named = rayon::ThreadPoolBuilder::new().thread_name(|index| format!("band-{index}"));
-            named.num_threads(threads - 1).build().map(Arc::new).map_err(|e| Error::Threads(e.to_string()))
-        };
-        Ok(Self { helpers: (threads > 1).then(pool).transpose()?, ..self })
+        Ok(Self { threads, helpers: Arc::default(), ..self })
+    }
+
+    fn helpers(&self) -> Option<&rayon::ThreadPool> {
+        let named = || rayon::ThreadPoolBuilder::new().thread_name(|index| format!("band-{index}"));
+        self.helpers.get_or_init(|| named().num_threads(self.threads - 1).build().ok()).as_ref()
     }
 
     pub(crate) fn check_threads(threads: usize) -> Result<()> {
@@ -88,7 +91,7 @@ impl Cpu {
 
     /// The most threads that one call uses.
     pub fn threads(&self) -> usize {
-        self.helpers.as_ref().map_or(1, |pool| pool.current_num_threads() + 1)
+        self.threads
     }
 
     /// The threads that an image of `size` is shared between.
@@ -129,8 +132,8 @@ impl Cpu {
             }
             busy.fetch_sub(1, Ordering::Relaxed);
         };
-        match (&self.helpers, states) {
-            (Some(pool), [own, others @ ..]) if !others.is_empty() => pool.in_place_scope(|scope| {
+        match ((states.len() > 1).then(|| self.helpers()).flatten(), states) {
+            (Some(pool), [own, others @ ..]) => pool.in_place_scope(|scope| {
                 for state in others {
                     scope.spawn(|_| run(state));
                 }

@@ -129,7 +129,7 @@ impl Workbench {
             _ if self.stop.is_scripted() => return self.stop.fail(message),
             Error::Kernel(KernelError::MissingChannel { .. }) => params.channel = Params::default().channel,
             Error::Kernel(KernelError::Region { .. }) => params.roi = None,
-            Error::Kernel(_) => params.threads = Some(1),
+            Error::Kernel(_) => *params = Params::default(),
             Error::Gpu(reason) => {
                 (params.minmax, self.panels.gpu) = (MinMaxDevice::Cpu, Some(Err(reason.clone())))
             }
