@@ -176,7 +176,7 @@ impl Frame {
     pub fn copy_from(&mut self, source: FrameView<'_>) -> Result<()> {
         self.reshape(FrameLayout::new(source.format, source.size)?, source.color);
         for (index, mut plane) in self.planes_mut().enumerate() {
-            plane.rows_mut().zip(source.plane(index).rows()).for_each(|(to, from)| to.copy_from_slice(from));
+            plane.copy_from(source.plane(index));
         }
         Ok(())
     }

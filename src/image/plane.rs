@@ -181,6 +181,11 @@ impl<'a, T: Copy> PlaneMut<'a, T> {
         Self::with_stride(&mut self.data[region.y * self.stride + region.x..], region.size, self.stride)
     }
 
+    /// Overwrites the pixels with those of `source`, which is of the same size.
+    pub(crate) fn copy_from(&mut self, source: Plane<'_, T>) {
+        self.rows_mut().zip(source.rows()).for_each(|(to, from)| to.copy_from_slice(from));
+    }
+
     pub(crate) fn expect_size(&self, expected: Size) -> Result<()> {
         if self.size == expected { Ok(()) } else { Err(Error::SizeMismatch { expected, actual: self.size }) }
     }

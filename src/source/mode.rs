@@ -157,11 +157,6 @@ impl Request {
         self.layout(format, self.size.unwrap_or(Size::new(1, 1))).map(drop)
     }
 
-    /// This request with the format, size and rate of `mode`.
-    pub fn with_mode(self, mode: Mode) -> Self {
-        Self { format: Some(mode.encoding), size: Some(mode.size), fps: mode.rate, stride: None, ..self }
-    }
-
     pub(super) fn raw_format(&self) -> Option<PixelFormat> {
         if let Some(Encoding::Raw(format)) = self.format { Some(format) } else { None }
     }

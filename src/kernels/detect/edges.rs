@@ -74,7 +74,7 @@ impl Scan<'_> {
         let [low, high] = [options.low, options.high].map(|value| i16::try_from(value).unwrap_or(i16::MAX));
         self.run(options.blur, &Canny { low: low.min(high), high: low.max(high) }, output.reborrow())?;
         if let Some(mut ridges) = ridges {
-            ridges.rows_mut().zip(output.view().rows()).for_each(|(to, from)| to.copy_from_slice(from));
+            ridges.copy_from(output.view());
         }
         let trail = &mut self.workspace.trail;
         Ok(dispatch!(self.cpu.simd().level, simd => hysteresis::apply(simd, output, trail)))

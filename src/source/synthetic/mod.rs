@@ -64,7 +64,7 @@ impl Synthetic {
                 y: corner.height,
                 size: plane.size(),
             })?;
-            plane.rows_mut().zip(part.rows()).for_each(|(to, from)| to.copy_from_slice(from));
+            plane.copy_from(part);
         }
         Ok(())
     }
