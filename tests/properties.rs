@@ -209,6 +209,14 @@ fn a_weak_edge_is_followed_up_and_down_through_every_band() {
 }
 
 #[test]
+fn a_cloned_plane_has_its_rows_on_cache_lines() {
+    let plane = PlaneBuf::from_fn(Size::new(5, 3), |x, y| (x + 5 * y) as u8);
+    for copy in vec![plane.clone(); 40] {
+        assert!(copy == plane && copy.view().rows().all(|row| row.as_ptr().addr().is_multiple_of(64)));
+    }
+}
+
+#[test]
 fn wrong_arguments_give_typed_errors() {
     let (cpu, size, bytes) = (Cpu::new(), Size::new(4, 2), [0_u8; 16]);
     assert_eq!(Plane::new(&bytes, Size::new(0, 2)), Err(Error::Empty(Size::new(0, 2))));

@@ -201,7 +201,7 @@ impl<'a, T: Copy> PlaneMut<'a, T> {
 }
 
 /// An owned plane whose rows start on cache lines. The default one has no pixels.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct PlaneBuf<T> {
     data: Vec<T>,
     start: usize,
@@ -261,6 +261,19 @@ impl<T: Copy + Default> PlaneBuf<T> {
     fn span(&self) -> Range<usize> {
         let padding = self.stride - self.size.width;
         self.start..self.start + (self.stride * self.size.height).saturating_sub(padding)
+    }
+}
+
+impl<T: Copy + Default> Clone for PlaneBuf<T> {
+    /// A copy of the buffer would start elsewhere in its cache line.
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.resize(source.size).copy_from(source.view());
     }
 }
 
