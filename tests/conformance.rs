@@ -30,7 +30,8 @@ fn for_cases(kernel: &str, mut check: impl FnMut(&Case<'_>)) {
     let cases: Vec<Value> = serde_json::from_slice(&fs::read(folder.join("cases.json")).unwrap()).unwrap();
     let data = fs::read(folder.join("data.bin")).unwrap();
     let known = ["channel_extract", "derivative", "nms", "histogram", "min_max_location"];
-    assert!(!cases.is_empty() && cases.iter().all(|case| known.iter().any(|&name| case["kernel"] == name)));
+    assert!(cases.iter().any(|case| case["kernel"] == kernel), "there is no case of {kernel}");
+    assert!(cases.iter().all(|case| known.iter().any(|&name| case["kernel"] == name)));
     cases.iter().filter(|case| case["kernel"] == kernel).for_each(|json| check(&Case { json, data: &data }));
 }
 
@@ -87,6 +88,12 @@ impl Case<'_> {
         self.assert_bits("min_locations", &pairs(min.locations));
         self.assert_bits("max_locations", &pairs(max.locations));
     }
+}
+
+#[test]
+#[should_panic = "there is no case of"]
+fn a_kernel_without_cases_does_not_pass() {
+    for_cases("median", |_| ());
 }
 
 #[test]
