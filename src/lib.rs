@@ -15,12 +15,13 @@
 //! # Ok::<(), framescope::Error>(())
 //! ```
 //!
-//! Each layer uses only those before it: [`image`], [`kernels`], [`source`], [`pipeline`], the window and
-//! [`cli`]. With `default-features = false` there is no GUI, camera or GPU crate in the build; the
+//! Each layer uses only those before it: [`image`], [`kernels`], [`source`], [`pipeline`], [`export`], the
+//! window and [`cli`]. With `default-features = false` there is no GUI, camera or GPU crate in the build; the
 //! features `window`, `camera` and `gpu` add them one by one.
 
 pub mod cli;
 mod error;
+pub mod export;
 pub mod image;
 pub mod kernels;
 pub mod pipeline;

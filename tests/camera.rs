@@ -236,6 +236,31 @@ mod webcams {
 
     #[test]
     #[ignore = "needs scripts/with-camera"]
+    fn a_run_with_a_limit_ends_when_its_camera_stays_unplugged() {
+        reset();
+        let (scratch, words) =
+            (Scratch::new(), "profile camera --size 320x180 --frames 9999 --json --record take");
+        let mut running = Running::start(&mut scratch.framescope(words));
+        wait_until("frames", || scratch.path("take").metadata().is_ok_and(|file| file.len() > 500_000));
+        plug("unbind");
+        let ran = running.finish();
+        plug("bind");
+        ran.fails(1, "unplugged");
+        assert!(ran.lines()[0]["lost"]["outage"].as_u64().unwrap() > 0);
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
+    fn analyze_numbers_frames_across_losses() {
+        reset();
+        v4l2_ctl("-c percentage_of_dropped_buffers=50");
+        let ran = run(&mut framescope("analyze camera --size 320x180 --fps 10 --frames 25"));
+        ran.fails(0, "(driver)");
+        assert!(ran.lines()[24]["frame"].as_u64().unwrap() > 28);
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera"]
     fn a_busy_camera_is_named_and_taken_when_it_is_free() {
         reset();
         let other_program = spec("camera").open(&small("yuyv")).unwrap();

@@ -6,15 +6,11 @@ use std::{fs, io::Read, process::Stdio};
 
 use common::program::*;
 use framescope::{
-    image::{Channel, Frame, PixelFormat, Rect},
+    image::{Channel, Frame, Rect},
     kernels::{Blur, Border, CornerScore, Gradient, SimdLevel},
     pipeline::{Detector, Params, preset, reference},
 };
 use serde_json::{Value, json};
-
-fn joined(frames: &[Frame]) -> Vec<u8> {
-    frames.iter().flat_map(Frame::bytes).copied().collect()
-}
 
 #[test]
 fn analyze_equals_the_reference_on_photographs_at_every_level_and_thread_count() {
@@ -53,12 +49,11 @@ fn saved_planes_are_the_references() {
         [(Detector::Peaks, "peaks"), (Detector::Edges, "edges"), (Detector::Corners, "peaks")]
     {
         let flags = format!("analyze - --format nv12 --size 161x91 --detector {detector} --save-planes");
-        let params = Params { detector, ..Params::default() };
-        let lines = run_with_input(framescope(&flags).arg(scratch.path("planes")), frame.bytes()).ok();
+        let (params, folder) = (Params { detector, ..Params::default() }, scratch.path(detector.to_string()));
+        let lines = run_with_input(framescope(&flags).arg(&folder), frame.bytes()).ok();
         assert_eq!(lines, expected([frame.view()], &params));
         let open = |name: &str| {
-            npyz::NpyFile::new(fs::File::open(scratch.path(format!("planes/000000-{name}.npy"))).unwrap())
-                .unwrap()
+            npyz::NpyFile::new(fs::File::open(folder.join(format!("000000-{name}.npy"))).unwrap()).unwrap()
         };
         let planes = reference::analyze(frame.view(), &params).unwrap().planes;
         for (name, plane) in
@@ -112,37 +107,6 @@ fn profile_reports_and_traces_and_stands_in_for_the_window() {
         ran.fails(0, "no display");
         assert!(ran.stdout.contains("frame rate"));
     }
-}
-
-#[test]
-fn a_recording_replays_with_identical_results_in_every_format() {
-    for format in PixelFormat::all() {
-        let (frames, scratch) = (demo_frames(3, request(&format.to_string(), "67x35")), Scratch::new());
-        let flags = format!("profile - --format {format} --size 67x35 --record");
-        let record = || run_with_input(framescope(&flags).arg(scratch.path("take.y4m")), &joined(&frames));
-        record().fails(0, "Recorded 3 frames");
-        record().fails(1, "exists already");
-        for channel in
-            [Channel::Y, Channel::V, Channel::G].into_iter().filter(|&channel| format.has_channel(channel))
-        {
-            let replayed =
-                run(framescope(&format!("analyze --channel {channel}")).arg(scratch.path("take.y4m"))).ok();
-            assert_eq!(
-                replayed,
-                expected(frames.iter().map(Frame::view), &Params { channel, ..Params::default() })
-            );
-        }
-    }
-}
-
-#[test]
-fn a_recording_has_exactly_the_frames_asked_for() {
-    let scratch = Scratch::new();
-    run(framescope("profile demo --size 64x36 --fps 2000 --frames 7 --json --record")
-        .arg(scratch.path("take")))
-    .ok();
-    let original = run(&mut framescope("analyze demo --size 64x36 --fps 2000 --frames 7")).ok();
-    assert_eq!(run(framescope("analyze").arg(scratch.path("take"))).ok(), original);
 }
 
 #[test]
@@ -276,35 +240,4 @@ fn a_full_disk_is_an_error() {
         run(&mut framescope(&format!("profile demo --size 64x48 --frames 3 {flag} /dev/full")))
             .fails(1, "No space");
     }
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_finishes_the_recording_and_the_trace() {
-    use std::io::{BufRead, BufReader};
-    let scratch = Scratch::new();
-    let (take, trace) = (scratch.path("take.y4m"), scratch.path("trace.json"));
-    let mut command = framescope("profile demo --size 64x48 --seconds 600 --record");
-    let mut child = command
-        .arg(&take)
-        .arg("--trace")
-        .arg(&trace)
-        .stdout(Stdio::null())
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    wait_until("frames on disk", || take.metadata().is_ok_and(|file| file.len() > 20_000));
-    assert!(
-        std::process::Command::new("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())])
-            .status()
-            .unwrap()
-            .success()
-    );
-    let remark = BufReader::new(child.stderr.take().unwrap()).lines().next().unwrap().unwrap();
-    assert!(child.wait().unwrap().success());
-    assert!(
-        remark.contains(&format!("Recorded {} frames", run(framescope("analyze").arg(&take)).ok().len()))
-    );
-    serde_json::from_slice::<Value>(&fs::read(trace).unwrap()).unwrap();
 }

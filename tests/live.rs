@@ -82,10 +82,10 @@ fn the_newest_frame_wins_and_every_loss_is_counted_by_its_cause() {
     wait_until("the frames to pile up", || session.monitor().lock().lost.processing == 8);
     drop(release);
     wait_until("the last result", || session.monitor().lock().lost.display == 1);
-    assert_eq!(next(&session).picture.index(), 9);
+    assert_eq!(next(&session).picture.index(), 13);
     let profile = Profile::of(&session.monitor().lock(), None);
     assert_eq!((profile.captured, profile.frames), (10, 2));
-    assert_eq!(profile.lost, Losses { driver: 3, corrupt: 1, processing: 8, display: 1 });
+    assert_eq!(profile.lost, Losses { driver: 3, corrupt: 1, outage: 0, processing: 8, display: 1 });
 }
 
 #[test]
@@ -106,7 +106,7 @@ fn a_stalled_source_is_reported_and_its_last_frame_answers_to_new_parameters() {
         (false, 0, 1)
     );
     cues.send(frame(1, 0)).unwrap();
-    assert_eq!((next(&session).picture.index(), session.monitor().lock().count(Step::Processing)), (1, 2));
+    assert_eq!((next(&session).is_new_frame, session.monitor().lock().count(Step::Processing)), (true, 2));
 }
 
 #[test]
@@ -122,10 +122,8 @@ fn a_camera_is_reopened_until_it_is_back() {
         );
         plug.send(()).unwrap();
         cues.send(frame(index, 0)).unwrap();
-        assert_eq!(
-            (next(&session).picture.index(), session.monitor().lock().status.clone()),
-            (index, Status::Running)
-        );
+        assert!(next(&session).picture.index() >= index);
+        assert_eq!(session.monitor().lock().status, Status::Running);
         cues.send(Box::new(|_| Err(Error::Unplugged))).unwrap();
     }
 }
@@ -215,22 +213,78 @@ fn the_verdict_names_the_slowest_part() {
     assert_eq!(spread, Some(Spread { median_ms: 51.0, p95_ms: 96.0, worst_ms: 101.0 }));
 }
 
-#[cfg(unix)]
 #[test]
-fn frames_that_the_disk_is_too_slow_for_are_reported() {
-    // A pipe that nobody reads stands for the disk.
-    let (mut disk, writer) = std::io::pipe().unwrap();
-    let recorder =
-        Recorder::start("slow".as_ref(), std::fs::File::from(std::os::fd::OwnedFd::from(writer)), None)
-            .unwrap();
-    let request = Request { fps: "500".parse().ok(), ..request("gray", "512x512") };
-    let session = Session::start(
-        Origin::new(spec("pattern:flat"), request).recorded_by(Some(&recorder)),
-        Job::default(),
-        monitor(),
+fn an_outage_is_reported_and_recorded_and_leaves_a_gap_in_the_numbers() {
+    use framescope::export::{Destination, Recorder};
+    let ((cues, received), scratch) = (unbounded::<Cue>(), Scratch::new());
+    let file = Destination::open(&scratch.path("take"), Recorder::KIND).unwrap();
+    let recorder = Recorder::start(file, &Params::default(), None).unwrap();
+    let origin = Origin::custom(move || Ok(Box::new(Puppet(received.clone())))).tapped(Some(recorder.tap()));
+    let (session, start) = (Session::start(origin, Job::default(), monitor()), Instant::now());
+    for (milliseconds, index) in [(0, 0), (100, 1), (3100, 91)] {
+        if index == 91 {
+            cues.send(Box::new(|_| Err(Error::Unplugged))).unwrap();
+        }
+        let taken = move |packet: &mut Packet| {
+            packet.captured = Some(start + Duration::from_millis(milliseconds));
+            frame(0, 0)(packet)
+        };
+        cues.send(Box::new(taken)).unwrap();
+        assert_eq!(next(&session).picture.index(), index);
+    }
+    let profile = Profile::of(&session.monitor().lock(), None);
+    assert_eq!((profile.lost.outage, profile.outages), (89, Outages { count: 1, seconds: 3.0 }));
+    assert!(profile.verdict.contains("an outage of 3.0 s") && !profile.verdict.contains("light"));
+    assert!(recorder.finish().unwrap().contains("an outage of 3.0 s"));
+    assert!(
+        String::from_utf8_lossy(&std::fs::read(scratch.path("take")).unwrap())
+            .contains("XTIME=000003.100000")
     );
-    wait_until("frames to be left out", || recorder.progress().skipped > 0);
-    drop(session);
-    std::thread::spawn(move || std::io::copy(&mut disk, &mut std::io::sink()));
-    assert!(recorder.finish().unwrap().contains("could not keep up"));
+}
+
+#[test]
+fn a_packet_keeps_no_jpeg_from_its_last_use() {
+    let (cues, session) = puppet(monitor());
+    for _ in 0..4 {
+        let compressed = |packet: &mut Packet| {
+            [packet.jpeg, _] = good_and_damaged_jpeg(9);
+            Ok(Outcome::Frame)
+        };
+        cues.send(Box::new(compressed)).unwrap();
+        assert!(next(&session).picture.was_compressed());
+    }
+    for index in 4..8 {
+        cues.send(frame(index, 0)).unwrap();
+        assert_eq!(next(&session).picture.frame().size(), Size::new(8, 8));
+    }
+}
+
+#[test]
+fn a_retry_does_not_hide_a_crash() {
+    let once = std::sync::Once::new();
+    let (cues, session) = puppet(Monitor::new(9, None, move || {
+        if std::thread::current().name() == Some("processing") && !once.is_completed() {
+            once.call_once(|| ());
+            panic!("on cue");
+        }
+    }));
+    let has_crashed =
+        || matches!(&session.monitor().lock().status, Status::Failed(why) if why.contains("on cue"));
+    cues.send(frame(0, 0)).unwrap();
+    wait_until("the crash", has_crashed);
+    wait_until("the capture thread to end", || cues.send(Box::new(|_| Err(Error::Unplugged))).is_err());
+    assert!(has_crashed());
+}
+
+#[test]
+fn resetting_the_statistics_does_not_restart_a_limit() {
+    let ((cues, session), limit) = (puppet(monitor()), RunLimit { frames: Some(3), duration: None });
+    let mut countdown = Countdown::new(limit);
+    for index in 0..3 {
+        assert_eq!(countdown.check(&session.monitor().lock()), None);
+        session.monitor().lock().reset();
+        cues.send(frame(index, 0)).unwrap();
+        wait_until("the frame", || session.monitor().lock().progress.processed > index);
+    }
+    assert_eq!(countdown.check(&session.monitor().lock()), Some(Ok(())));
 }

@@ -12,11 +12,12 @@ use framescope::{
     kernels::Cpu,
     pipeline::{Analysis, Detector, MinMaxDevice, Params, Processed, Stage, reference},
     source::{Request, Spec},
-    ui::{Folders, Graphics, Launch, Overlays, Settings, Workbench},
+    ui::{Ending, Folders, Graphics, Launch, Overlays, Settings, SettingsFile, Workbench},
 };
 
 struct Window {
     harness: Harness<'static, Workbench>,
+    ending: Ending,
     scratch: Scratch,
 }
 
@@ -25,14 +26,8 @@ impl Window {
     fn open(spec: Spec, request: Request, settings: Settings) -> Self {
         let scratch = Scratch::new();
         let folders = Folders { presets: scratch.path("presets"), output: scratch.path("output") };
-        let launch = Launch {
-            spec,
-            request,
-            settings,
-            folders,
-            state_file: Some(scratch.path("state")),
-            ..Launch::default()
-        };
+        let ending = Ending::remembering(SettingsFile(scratch.path("state")), &settings);
+        let launch = Launch { spec, request, settings, folders, ending: ending.clone(), ..Launch::default() };
         let setup = Graphics { backends: Some(eframe::wgpu::Backends::PRIMARY), pi_limits: true }
             .setup(0, Arc::default());
         let builder =
@@ -40,7 +35,7 @@ impl Window {
         let harness = builder
             .wgpu_setup(setup.into())
             .build_eframe(|creation| Workbench::new(creation, launch).unwrap());
-        let mut window = Self { harness, scratch };
+        let mut window = Self { harness, ending, scratch };
         window.until("the first frame", |_, _| true);
         window
     }
@@ -170,6 +165,7 @@ fn a_preset_is_saved_loaded_and_never_replaced_unasked() {
     window.harness.get_by_label("Preset name").type_text("my lens");
     window.harness.run_steps(2);
     window.click("Save");
+    window.until_shown("Saved ");
     assert!(
         fs::read_to_string(window.scratch.path("presets/my lens.toml")).unwrap().contains("high = 222\n")
     );
@@ -254,7 +250,7 @@ fn a_dropped_file_opens_and_a_bad_one_does_not_end_the_window() {
         .dropped_files
         .push(Arc::new(Dropped(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png").into())));
     window.until("the photograph", |_, found| found.size == Size::new(512, 512));
-    assert_eq!(window.harness.state_mut().finish().failure, None);
+    window.ending.finish().unwrap();
 }
 
 #[test]
@@ -358,43 +354,37 @@ fn a_lone_peak_shows_in_a_frame_that_is_far_larger_than_its_tile() {
 }
 
 #[test]
-fn the_state_is_remembered_and_a_damaged_one_is_passed_over() {
+fn steps_pass_damaged_frames_and_keys_in_one_repaint_all_count() {
+    let (scratch, is_damaged) = (Scratch::new(), |index| [3, 4].contains(&index));
+    let clip =
+        (0..9).flat_map(|index| good_and_damaged_jpeg(20 * index)[usize::from(is_damaged(index))].clone());
+    let clip = spec(scratch.file("clip", clip.collect::<Vec<_>>()));
+    let mut window = Window::open(clip, Request::default(), Settings::default());
+    window.slide("Frame", 8.0);
+    window.slide("Frame", 2.0);
+    window.until("the frame sought", |latest, _| latest.picture.index() == 2);
+    let (left, right) = (Key::ArrowLeft, Key::ArrowRight);
+    for (keys, index) in
+        [(&[right][..], 5), (&[right, Key::Num2, right, Key::T], 7), (&[left, left], 5), (&[left], 2)]
+    {
+        for &key in keys {
+            let modifiers = egui::Modifiers::NONE;
+            let event =
+                |pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
+            window.harness.input_mut().events.extend([event(true), event(false)]);
+        }
+        window.until("the step", |latest, _| latest.picture.index() == index);
+    }
+    let settings = window.harness.state().settings();
+    assert_eq!((settings.tiles, settings.dark), (2, false));
+}
+
+#[test]
+fn the_settings_are_remembered() {
     let mut window = Window::demo();
     window.slide("Threshold", 77.0);
     window.click("2");
-    assert_eq!(window.harness.state_mut().finish().failure, None);
-    let state = window.scratch.path("state");
-    assert_eq!(&Settings::load(&state), window.harness.state().settings());
-    for damage in [
-        "{\"tiles\": 2, \"par",
-        "{\"tiles\": 99}",
-        "{\"params\": {\"bins\": 0}}",
-        "{\"window_size\": [1e30, 0]}",
-    ] {
-        assert_eq!(Settings::load(&window.scratch.file("state", damage)), Settings::default());
-    }
-}
-
-#[cfg(target_os = "linux")]
-#[test]
-fn the_program_opens_a_real_window_with_either_renderer() {
-    let scratch = Scratch::new();
-    let under_xvfb = |words: &str| {
-        let mut command = std::process::Command::new("xvfb-run");
-        command
-            .args(["-a", "-s", "-screen 0 1280x720x24", env!("CARGO_BIN_EXE_framescope")])
-            .args(words.split(' '));
-        run(command.current_dir(scratch.path("")).env_remove("WAYLAND_DISPLAY"))
-    };
-    for renderer in ["vulkan", "gl"] {
-        let ran = under_xvfb(&format!(
-            "pattern:bars --frames 10 --pi-limits --renderer {renderer} --screenshot shot.png --json"
-        ));
-        assert!(ran.ok()[0]["timings"]["paint"].is_object());
-        let screen = image::open(scratch.path("shot.png")).unwrap().into_rgb8();
-        assert!(
-            screen.pixels().filter(|pixel| pixel[0] > 185 && pixel[1] < 5 && pixel[2] > 185).count() > 5000
-        );
-    }
-    under_xvfb("missing.y4m").fails(1, "missing.y4m");
+    window.ending.finish().unwrap();
+    let remembered = SettingsFile(window.scratch.path("state")).load();
+    assert_eq!(remembered, (window.harness.state().settings().clone(), None));
 }

@@ -6,16 +6,22 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use clap::ArgMatches;
-use crossbeam_channel::RecvTimeoutError;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Input, interrupted, print, remark, stop_on_interrupt};
+use super::{Input, Interrupted, print, remark, signals};
 use crate::{
-    pipeline::{Analysis, Analyzer, Capture, Delivery, Monitor, Origin, Picture, Pool, Status, Wanted, save},
-    source::SourceInfo,
+    export::PlaneFolder,
+    pipeline::{
+        Analysis, Analyzer, Capture, Countdown, Delivery, Monitor, Origin, Picture, Pool, RunLimit, Wanted,
+    },
+    source::{Kind, SourceInfo, Spec},
 };
+
+/// How long a wait for a good frame goes unremarked.
+const QUIET_WAIT: Duration = Duration::from_secs(5);
+const POLL: Duration = Duration::from_millis(100);
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -29,19 +35,15 @@ pub(super) struct Arguments {
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let Arguments { input, save_planes } = arguments;
     let params = input.params(matches)?;
-    if let Some(folder) = save_planes {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-    }
-    stop_on_interrupt(|| ())?;
+    input.claims()?;
+    let save_planes = save_planes.as_deref().map(PlaneFolder::claim).transpose()?;
+    signals::catch(|| ())?;
     let wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
     let (mut analyzer, mut analysis, mut progress) = (Analyzer::default(), Analysis::default(), None);
     let shares_terminal = io::stdout().is_terminal();
     each_picture(input, input.frames, |picture, source| {
         analyzer.run(picture.frame(), &params, wanted, &mut analysis)?;
-        if let Some(folder) = save_planes {
-            save::planes(&analysis, folder, &format!("{:06}-", picture.index()))?;
-        }
+        save_planes.iter().try_for_each(|folder| folder.save(picture.index(), &analysis))?;
         let total = source.frame_count.into_iter().chain(input.frames).min();
         let (bar, line) = (
             progress.get_or_insert_with(|| progress_bar(total)),
@@ -61,50 +63,55 @@ pub(super) fn each_picture(
     mut take: impl FnMut(Picture, &SourceInfo) -> Result<()>,
 ) -> Result<()> {
     let monitor = Monitor::new(1, None, || ());
-    let origin = Origin::new(input.source.clone().unwrap_or(crate::source::Spec::Demo), input.request);
-    let (_capture, packets) =
-        Capture::start(origin, Delivery::Every { most: most.unwrap_or(u64::MAX) }, &monitor);
-    let (decoded, mut source, mut damage) = (Pool::default(), None, None);
-    let (mut taken, mut stalled) = (0, false);
-    while most.is_none_or(|most| taken < most) && !interrupted() {
-        let packet = match packets.recv_timeout(Duration::from_millis(100)) {
-            Ok(packet) => packet,
-            Err(RecvTimeoutError::Timeout) => {
-                let silence = monitor.lock().stall().filter(|silence| silence.as_secs() >= 5);
-                if !std::mem::replace(&mut stalled, silence.is_some()) && stalled {
-                    remark("no frames have come for 5 seconds; still waiting");
-                }
-                continue;
+    let spec = input.source.clone().unwrap_or(Spec::Demo);
+    let is_stream = matches!(spec, Spec::File(_) | Spec::Stdin);
+    let delivery = Delivery::Every { most: most.unwrap_or(u64::MAX) };
+    let (_capture, packets) = Capture::start(Origin::new(spec, input.request), delivery, &monitor);
+    let mut countdown = Countdown::new(RunLimit { frames: most, duration: None });
+    let (decoded, mut source, mut first_damage) = (Pool::default(), None, None);
+    let mut is_waiting = false;
+    let ending = loop {
+        let ending = countdown.check(&monitor.lock());
+        match (signals::received(), ending) {
+            (Some(signal), _) if is_stream => {
+                return Err(Interrupted { signal, frames: monitor.lock().progress.processed }.into());
             }
-            Err(RecvTimeoutError::Disconnected) => match &monitor.lock().status {
-                Status::Failed(message) => bail!("{message}"),
-                _ => break,
-            },
-        };
+            (Some(_), _) => break Ok(()),
+            (None, Some(ending)) => break ending,
+            (None, None) => {}
+        }
+        if !std::mem::replace(&mut is_waiting, countdown.wait() >= QUIET_WAIT) && is_waiting {
+            let cause = countdown.cause_of_wait(&monitor.lock());
+            remark(format_args!("{cause}; still waiting"));
+        }
+        let Ok(packet) = packets.recv_timeout(POLL) else { continue };
         if source.is_none() {
             source = monitor.lock().source.clone();
             source.iter().flat_map(|source| &source.notice).for_each(remark);
         }
-        match (packet.index, Picture::new(packet, &decoded), &source) {
-            (_, Ok(picture), Some(source)) => {
-                take(picture, source)?;
-                taken += 1;
+        match (packet.index, Picture::new(packet, &decoded)) {
+            (_, Ok(picture)) => {
+                source.as_ref().map(|source| take(picture, source)).transpose()?;
+                monitor.lock().progress.processed += 1;
             }
-            (index, picture, _) => {
-                monitor.lock().lost.corrupt += 1;
-                damage = damage.or(picture.err().map(|error| format!("frame {index}: {error}")));
+            (index, Err(damage)) => {
+                first_damage.get_or_insert(format!("frame {index}: {damage}"));
+                let mut telemetry = monitor.lock();
+                telemetry.count_damaged(damage.to_string());
+                telemetry.progress.discarded += 1;
             }
         }
+    };
+    let (lost, outages) = monitor.lock().losses();
+    if let Some((first, source)) = first_damage.zip(source.filter(|source| source.kind != Kind::Camera)) {
+        ending.err().into_iter().for_each(remark);
+        bail!("{}: damaged frames skipped: {}. The first was {first}", source.name, lost.corrupt)
     }
-    let lost = monitor.lock().lost;
-    match damage.zip(source.filter(|source| source.kind != crate::source::Kind::Camera)) {
-        Some((first, source)) => {
-            bail!("{}: damaged frames skipped: {}. The first was {first}", source.name, lost.corrupt)
-        }
-        None if lost.total() > 0 => remark(format_args!("frames were lost: {lost}")),
-        None => {}
+    if lost.total() > 0 {
+        let outages = if outages.count > 0 { format!("; the camera had {outages}") } else { String::new() };
+        remark(format_args!("frames were lost: {lost}{outages}"));
     }
-    Ok(())
+    Ok(ending?)
 }
 
 /// Shows only where standard error is a terminal.

@@ -5,13 +5,13 @@ mod bench;
 mod devices;
 mod outputs;
 mod profile;
+mod signals;
 mod window;
 
 use std::{
     io::{self, Write},
     path::PathBuf,
     process::ExitCode,
-    sync::atomic::{AtomicBool, Ordering},
 };
 
 use anyhow::Result;
@@ -22,8 +22,9 @@ use clap::{
 };
 
 use crate::{
+    export::Claims,
     pipeline::{Params, preset},
-    source::{Request, Spec},
+    source::{Request, Spec, camera::Selector},
 };
 
 const EXAMPLES: &str = "\
@@ -95,6 +96,19 @@ impl Input {
         Ok(params)
     }
 
+    /// The files that this run reads and prints to, which no other output may be.
+    fn claims(&self) -> Result<Claims> {
+        let mut claims = Claims::default();
+        match &self.source {
+            Some(Spec::File(path) | Spec::Camera(Selector::Path(path))) => claims.protect(path, "source"),
+            Some(Spec::Stdin) => claims.protect_standard_input(),
+            _ => {}
+        }
+        self.preset.iter().for_each(|path| claims.protect(path, "preset"));
+        claims.claim_standard_output()?;
+        Ok(claims)
+    }
+
     fn params(&self, matches: &ArgMatches) -> Result<Params> {
         self.params_over(&Params::default(), matches)
     }
@@ -110,6 +124,19 @@ struct Usage(crate::Error);
 #[error("the output was closed")]
 struct OutputClosed;
 
+/// A failure that the user has been told of already.
+#[derive(Debug, thiserror::Error)]
+#[error("the run failed")]
+struct Told;
+
+/// A signal stopped the run before the end of its input.
+#[derive(Debug, thiserror::Error)]
+#[error("interrupted after {frames} frames, before the end of the input")]
+struct Interrupted {
+    signal: u8,
+    frames: u64,
+}
+
 /// Writes `text` and a line end to standard output at once, so that a reader sees each line as it is made.
 fn print(text: impl std::fmt::Display) -> Result<()> {
     io::stdout().write_all(format!("{text}\n").as_bytes()).map_err(|error| match error.kind() {
@@ -123,20 +150,17 @@ fn remark(text: impl std::fmt::Display) {
     writeln!(io::stderr(), "framescope: {text}").ok();
 }
 
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Makes Ctrl-C ask for an orderly stop, and call `then`. A second one ends the program.
-fn stop_on_interrupt(then: impl Fn() + Send + 'static) -> Result<()> {
-    Ok(ctrlc::set_handler(move || {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-        then();
-    })?)
-}
-
-fn interrupted() -> bool {
-    INTERRUPTED.load(Ordering::Relaxed)
+/// Says what went wrong, if anything did, and gives the exit status.
+fn status_of(result: Result<()>) -> u8 {
+    let Some(error) = result.err().filter(|error| !error.is::<OutputClosed>()) else { return 0 };
+    if !error.is::<Told>() {
+        remark(format_args!("{error:#}"));
+    }
+    match error.downcast_ref() {
+        Some(&Interrupted { signal, .. }) => signals::status_of(signal),
+        None if error.is::<Usage>() => 2,
+        None => 1,
+    }
 }
 
 /// Runs the program with this process's arguments.
@@ -156,11 +180,5 @@ pub fn main() -> ExitCode {
             print(String::from_utf8_lossy(&script))
         }
     };
-    match result {
-        Err(error) if !error.is::<OutputClosed>() => {
-            remark(format_args!("{error:#}"));
-            ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })
-        }
-        _ => ExitCode::SUCCESS,
-    }
+    status_of(result).into()
 }

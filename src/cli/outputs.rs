@@ -1,15 +1,14 @@
 //! The files that a live run can write, with or without a window.
 
-use std::{
-    fs::File,
-    io,
-    path::{Path, PathBuf},
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::{Input, Told, remark};
+use crate::{
+    export::{Claims, Recorder, Saves, Screenshot, Trace},
+    pipeline::Params,
 };
-
-use anyhow::{Context, Result, anyhow};
-
-use super::remark;
-use crate::pipeline::{Recorder, Trace};
 
 #[derive(clap::Args)]
 pub(super) struct Outputs {
@@ -25,35 +24,31 @@ pub(super) struct Outputs {
 }
 
 impl Outputs {
-    pub fn start(&self, frames: Option<u64>) -> Result<(Option<Trace>, Option<Recorder>)> {
-        let trace = |path: &Path| File::create(path).and_then(Trace::new).with_context(|| cannot_write(path));
-        let recorder = |path: &Path| {
-            // A device or a named pipe has nothing in it to lose.
-            let is_special = path.metadata().is_ok_and(|file| !file.is_file());
-            match if is_special { File::create(path) } else { File::create_new(path) } {
-                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Err(anyhow!(
-                    "{} exists already, and a recording never overwrites; choose another name",
-                    path.display()
-                )),
-                file => file
-                    .and_then(|file| Recorder::start(path, file, frames))
-                    .with_context(|| cannot_write(path)),
-            }
-        };
-        let recorder = self.record.as_deref().map(recorder).transpose()?;
-        Ok((self.trace.as_deref().map(trace).transpose()?, recorder))
-    }
-
-    /// Finishes both files, whatever happens to either.
-    pub fn finish(&self, trace: Option<Trace>, recorder: Option<Recorder>) -> Result<()> {
-        let traced = trace
-            .zip(self.trace.as_ref())
-            .map(|(trace, path)| trace.finish().with_context(|| cannot_write(path)));
-        recorder.map(Recorder::finish).transpose().map_err(anyhow::Error::msg)?.into_iter().for_each(remark);
-        traced.unwrap_or(Ok(()))
+    /// Opens every output, or none of them.
+    pub fn start(
+        &self,
+        mut claims: Claims,
+        input: &Input,
+        params: &Params,
+        screenshot: Option<&Path>,
+    ) -> Result<Saves> {
+        let mut claim = |path: Option<&Path>, kind| path.map(|path| claims.claim(path, kind)).transpose();
+        let trace = claim(self.trace.as_deref(), Trace::KIND)?;
+        let screenshot = claim(screenshot, Screenshot::KIND)?;
+        let recording = claim(self.record.as_deref(), Recorder::KIND)?;
+        Ok(Saves::new(
+            recording.map(|file| Recorder::start(file, params, input.frames)).transpose()?,
+            trace.map(Trace::start).transpose()?,
+            screenshot.map(Screenshot::start).transpose()?,
+        ))
     }
 }
 
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
+/// Finishes every save, and says how each went.
+pub(super) fn finish(saves: &Saves) -> Result<()> {
+    let outcomes = saves.finish();
+    for outcome in &outcomes {
+        outcome.as_ref().map_or_else(remark, remark);
+    }
+    if outcomes.iter().all(Result::is_ok) { Ok(()) } else { Err(Told.into()) }
 }

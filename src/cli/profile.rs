@@ -1,25 +1,27 @@
 //! `framescope profile`: the live pipeline without a window, and what limits it.
 
-use std::{
-    fmt::Write,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{fmt::Write, sync::Arc, time::Duration};
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
 
-use super::{Input, bench, interrupted, outputs::Outputs, print, remark, stop_on_interrupt};
+use super::{
+    Input, bench,
+    outputs::{self, Outputs},
+    print, remark, signals,
+};
 use crate::{
+    export::{Recorder, Saves},
     kernels::Cpu,
-    pipeline::{Comparison, Job, Monitor, Origin, Picture, Profile, Recorder, Session, Status, Step, Trial},
+    pipeline::{
+        Comparison, Countdown, Job, Monitor, Origin, Picture, Profile, RunLimit, Session, Step, Trial,
+    },
 };
 
 const USUAL_DURATION: Duration = Duration::from_secs(5);
 /// The frames whose times are kept: half an hour of a usual camera.
 const HISTORY: usize = 1 << 16;
-const LONGEST_START: Duration = Duration::from_secs(10);
-const PATIENCE: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(50);
 
 #[derive(clap::Args)]
 pub(super) struct Arguments {
@@ -42,25 +44,27 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let Arguments { input, outputs, .. } = arguments;
     let params = input.params(matches)?;
-    stop_on_interrupt(|| ())?;
-    let (trace, recorder) = outputs.start(input.frames)?;
-    let origin =
-        Origin::new(input.source.clone().unwrap_or_default(), input.request).recorded_by(recorder.as_ref());
+    signals::catch(|| ())?;
+    let saves = outputs.start(input.claims()?, input, &params, None)?;
+    let origin = Origin::new(input.source.clone().unwrap_or_default(), input.request);
     let job = Job { params: params.clone(), ..Job::default() };
-    let session = Session::start(origin, job, Monitor::new(HISTORY, trace.clone(), || ()));
+    let monitor = Monitor::new(HISTORY, saves.trace_sink(), || ());
+    let session = Session::start(origin.tapped(saves.recording(Recorder::tap)), job, monitor);
 
-    let last = watch(&session, arguments, recorder.as_ref());
-    let (profile, status, remarks) = {
+    let (frames, mut last) = (input.frames, None);
+    let duration = arguments.seconds.or(frames.is_none().then_some(USUAL_DURATION));
+    let ending = watch(&session, RunLimit { frames, duration }, &saves, &mut last);
+    let (profile, remarks) = {
         let telemetry = session.monitor().lock();
         let notice = telemetry.source.as_ref().and_then(|source| source.notice.clone());
-        (Profile::of(&telemetry, None), telemetry.status.clone(), [notice, telemetry.warning.clone()])
+        (Profile::of(&telemetry, None), [notice, telemetry.warning.clone()])
     };
     drop(session);
-    let finished = outputs.finish(trace, recorder);
+    let finished = outputs::finish(&saves);
     remarks.into_iter().flatten().for_each(remark);
-    let fault = if let Status::Failed(fault) | Status::Retrying(fault) = status { Some(fault) } else { None };
-    let Some(picture) = last? else {
-        bail!(fault.unwrap_or(format!("no frames came from the source; lost: {}", profile.lost)));
+    let Some(picture) = last else {
+        ending?;
+        bail!("no frames came from the source; lost: {}", profile.lost);
     };
 
     let cpu = params.configure(Cpu::new())?;
@@ -74,45 +78,38 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     } else {
         print(table(&profile, &format!("{}, {simd}, threads: {threads}", bench::cpu_name()), &kernels)?)
     };
-    finished.and(printed).and(fault.map_or(Ok(()), |fault| Err(anyhow::Error::msg(fault))))
+    ending.and(finished).and(printed)
 }
 
-/// Takes results as a window would, until it is time to stop. Returns the last picture.
-fn watch(
-    session: &Session,
-    arguments: &Arguments,
-    recorder: Option<&Recorder>,
-) -> Result<Option<Arc<Picture>>> {
-    let frames = arguments.input.frames;
-    let duration = arguments.seconds.unwrap_or(if frames.is_some() { Duration::MAX } else { USUAL_DURATION });
-    let (mut began, mut last) = (Instant::now(), None);
-    // Opening a camera or drawing a large demo takes a while, and is not part of the run.
-    let limit = |last: &Option<_>| if last.is_some() { duration } else { duration.max(LONGEST_START) };
-    while began.elapsed() < limit(&last) && !interrupted() && !recorder.is_some_and(Recorder::has_failed) {
-        let result = session.results().recv_timeout(PATIENCE);
-        let mut telemetry = session.monitor().lock();
-        let Ok(result) = result else {
-            match telemetry.status {
-                Status::Ended | Status::Failed(_) if telemetry.is_drained() => break,
-                Status::Failed(_) if result.is_err_and(|error| error.is_disconnected()) => break,
-                _ => {}
+/// Takes results as a window would, and keeps the `last` picture, until it is time to stop.
+fn watch(session: &Session, limit: RunLimit, saves: &Saves, last: &mut Option<Arc<Picture>>) -> Result<()> {
+    let mut countdown = Countdown::new(limit);
+    loop {
+        let ending = countdown.check(&session.monitor().lock());
+        // The last result may still be waiting when the run has ended.
+        if let Ok(result) =
+            session.results().recv_timeout(if ending.is_some() { Duration::ZERO } else { POLL })
+        {
+            result.analysis.inspect_err(|_| *last = None)?;
+            if let Some(captured) = result.picture.captured() {
+                session.monitor().lock().record(
+                    Step::Age,
+                    result.picture.index(),
+                    captured,
+                    captured.elapsed(),
+                );
             }
-            continue;
-        };
-        result.analysis?;
+            *last = Some(result.picture);
+        }
         // Nothing is shown, so a result that this thread was too late for is not lost.
-        telemetry.lost.display = 0;
-        if let Some(captured) = result.picture.captured() {
-            telemetry.record(Step::Age, result.picture.index(), captured, captured.elapsed());
+        session.monitor().lock().lost.display = 0;
+        if signals::received().is_some() || saves.recording(Recorder::has_failed) == Some(true) {
+            return Ok(());
         }
-        if last.replace(result.picture).is_none() {
-            began = Instant::now();
-        }
-        if frames.is_some_and(|frames| telemetry.count(Step::Processing) >= frames) {
-            break;
+        if let Some(ending) = ending {
+            return Ok(ending?);
         }
     }
-    Ok(last)
 }
 
 fn table(profile: &Profile, machine: &str, kernels: &[Comparison]) -> Result<String> {

@@ -58,31 +58,36 @@ pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
 fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     use eframe::wgpu::Backends;
 
-    use crate::ui::{self, Graphics, Launch, Settings};
+    use crate::{
+        pipeline::RunLimit,
+        ui::{self, Ending, Graphics, Launch, SettingsFile},
+    };
 
     let profile::Arguments { input, outputs, seconds } = &arguments.live;
+    let (limit, mut claims) = (RunLimit { frames: input.frames, duration: *seconds }, input.claims()?);
     // A run that stops by itself is a script's, and must not depend on the last one.
-    let scripted = input.frames.is_some() || seconds.is_some();
-    let state_file = Settings::usual_file().filter(|_| !arguments.fresh && !scripted);
-    let mut settings = state_file.as_deref().map(Settings::load).unwrap_or_default();
+    let settings_file = SettingsFile::usual().filter(|_| !arguments.fresh && !limit.is_set());
+    settings_file.iter().for_each(|file| claims.protect(&file.0, "settings file"));
+    let (mut settings, notice) = settings_file.as_ref().map(SettingsFile::load).unwrap_or_default();
+    notice.iter().for_each(remark);
     settings.params = input.params_over(&settings.params, matches)?;
     if let Some(size) = arguments.window_size {
         settings.window_size = [size.width as f32, size.height as f32];
     }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     return_planes_to_the_system();
-    let (trace, recorder) = outputs.start(input.frames)?;
+    let launch = Launch::default();
+    let quit = launch.quit.clone();
+    super::signals::catch(move || quit.request())?;
     let launch = Launch {
         spec: input.source.clone().unwrap_or_default(),
         request: input.request,
+        saves: outputs.start(claims, input, &settings.params, arguments.screenshot.as_deref())?,
+        ending: settings_file.map(|file| Ending::remembering(file, &settings)).unwrap_or_default(),
         settings,
-        state_file,
-        frames: input.frames,
-        duration: *seconds,
-        screenshot: arguments.screenshot,
-        trace: trace.clone(),
-        recorder,
-        ..Launch::default()
+        notice,
+        limit,
+        ..launch
     };
     let backends = arguments.renderer.map(|renderer| match renderer {
         Renderer::Vulkan => Backends::VULKAN,
@@ -90,12 +95,12 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
         Renderer::Metal => Backends::METAL,
         Renderer::Dx12 => Backends::DX12,
     });
-    let quit = launch.quit.clone();
-    super::stop_on_interrupt(move || quit.request())?;
-    let ending = ui::run(launch, Graphics { backends, pi_limits: arguments.pi_limits });
-    let finished = outputs.finish(trace, ending.recorder);
-    ending.failure.map_or(finished, |failure| Err(anyhow::Error::msg(failure)))?;
-    if outputs.json { super::print(serde_json::to_string(&ending.profile)?) } else { Ok(()) }
+    let (ending, saves, json) = (launch.ending.clone(), launch.saves.clone(), outputs.json);
+    ui::run(launch, Graphics { backends, pi_limits: arguments.pi_limits }, move || {
+        let (profile, finished) = (ending.finish(), super::outputs::finish(&saves));
+        let report = |profile| if json { super::print(serde_json::to_string(&profile)?) } else { Ok(()) };
+        super::status_of(profile.and_then(|profile| finished.and(report(profile))))
+    })
 }
 
 /// Left to itself, glibc keeps freed planes in one arena for each thread. Every source has new threads,

@@ -49,6 +49,11 @@ impl ColorSpace {
         if format.is_rgb() || format == PixelFormat::Gray { Self::JPEG } else { Self::default() }
     }
 
+    /// This colour space, with whichever of its two parts is given.
+    pub fn overridden(self, matrix: Option<Matrix>, range: Option<ColorRange>) -> Self {
+        Self { matrix: matrix.unwrap_or(self.matrix), range: range.unwrap_or(self.range) }
+    }
+
     /// The Y, U and V of black.
     pub fn black(self) -> [u8; 3] {
         [if self.range == ColorRange::Limited { 16 } else { 0 }, 128, 128]

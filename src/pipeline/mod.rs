@@ -9,6 +9,7 @@
 mod analysis;
 mod analyzer;
 mod capture;
+mod countdown;
 mod mailbox;
 mod monitor;
 mod params;
@@ -17,27 +18,23 @@ mod pool;
 pub mod preset;
 mod probe;
 mod profile;
-mod record;
 pub mod reference;
-pub mod save;
 mod scopes;
 mod session;
-mod trace;
 mod trial;
 
 pub use analysis::{Analysis, Planes, Report, Stage, Wanted};
 pub use analyzer::Analyzer;
-pub use capture::{Capture, Delivery, Origin};
-pub use monitor::{FrameCost, Losses, Monitor, Status, Step, Telemetry};
+pub use capture::{Arrival, Capture, Delivery, Origin, Tap};
+pub use countdown::{Countdown, Fault, RunLimit};
+pub use monitor::{FrameCost, Losses, Monitor, Outages, Progress, Span, SpanSink, Status, Step, Telemetry};
 pub use params::{Detector, MinMaxDevice, Params};
 pub use picture::Picture;
 pub use pool::{Pool, Pooled};
 pub use probe::{Probe, probe};
 pub use profile::{Limit, Profile, Spread};
-pub use record::{Recorded, Recorder};
 pub use scopes::WAVEFORM_SIZE;
 pub use session::{Job, Processed, Session};
-pub use trace::Trace;
 pub use trial::{Comparison, Kernel, Trial};
 
 /// Why a frame could not be analysed.

@@ -9,8 +9,7 @@ use std::{
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::Trace;
-use crate::source::{SourceInfo, camera::Control};
+use crate::source::{Kind, Rate, SourceInfo, camera::Control};
 
 /// A span of a frame's way from the source to the screen.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -39,7 +38,7 @@ pub enum Step {
 }
 
 impl Step {
-    pub(super) const ALL: [Self; 10] = {
+    pub(crate) const ALL: [Self; 10] = {
         use Step::*;
         [CaptureWait, Decode, Processing, GpuUpload, GpuCompute, GpuReadback, Interface, Upload, Paint, Age]
     };
@@ -60,6 +59,22 @@ impl Step {
         }
     }
 }
+
+/// One step of one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    /// The step.
+    pub step: Step,
+    /// The frame's index.
+    pub frame: u64,
+    /// When it began.
+    pub start: Instant,
+    /// How long it took.
+    pub duration: Duration,
+}
+
+/// Is given every span. It must not wait.
+pub type SpanSink = Arc<dyn Fn(Span) + Send + Sync>;
 
 /// How the source is doing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -84,6 +99,8 @@ pub struct Losses {
     pub driver: u64,
     /// Short, flagged or undecodable frames.
     pub corrupt: u64,
+    /// Not taken during a camera's outages, going by its rate.
+    pub outage: u64,
     /// Replaced by a newer frame before processing was free.
     pub processing: u64,
     /// Replaced by a newer result before the window painted.
@@ -92,10 +109,11 @@ pub struct Losses {
 
 impl Losses {
     /// Each cause's name and count.
-    pub fn by_cause(self) -> [(&'static str, u64); 4] {
+    pub fn by_cause(self) -> [(&'static str, u64); 5] {
         [
             ("driver", self.driver),
             ("corrupt", self.corrupt),
+            ("outage", self.outage),
             ("processing", self.processing),
             ("display", self.display),
         ]
@@ -112,6 +130,61 @@ impl std::fmt::Display for Losses {
         let causes = self.by_cause().into_iter().filter(|&(_, count)| count > 0);
         let causes = crate::text::list(causes.map(|(cause, count)| format!("{count} ({cause})")));
         f.write_str(if causes.is_empty() { "none" } else { &causes })
+    }
+}
+
+/// The times when a source was away, or gave no frame for far longer than its rate explains.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub struct Outages {
+    /// How many there were.
+    pub count: u64,
+    /// Their length in all.
+    pub seconds: f64,
+}
+
+impl Extend<Duration> for Outages {
+    fn extend<T: IntoIterator<Item = Duration>>(&mut self, lengths: T) {
+        for length in lengths {
+            (self.count, self.seconds) = (self.count + 1, self.seconds + length.as_secs_f64());
+        }
+    }
+}
+
+impl std::fmt::Display for Outages {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match *self {
+            Self { count: 1, seconds } => write!(f, "an outage of {seconds:.1} s"),
+            Self { count, seconds } => write!(f, "{count} outages, of {seconds:.1} s in all"),
+        }
+    }
+}
+
+/// A silence longer than this is not the pace of a source whose frames are `period` apart.
+pub(super) fn longest_usual_silence(period: Duration) -> Duration {
+    Duration::from_millis(1500).max(period.saturating_mul(3))
+}
+
+/// How far a run has got. Unlike the statistics, it is never reset.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Progress {
+    /// The frames handed on by the capture thread.
+    pub captured: u64,
+    /// Those of them that have a result.
+    pub processed: u64,
+    /// Those of them that never will.
+    pub discarded: u64,
+    /// The frames found damaged, by either thread.
+    pub damaged: u64,
+    pub(super) last_frame: Option<Instant>,
+    /// Whether the source needs nobody else in order to give frames.
+    pub(super) cannot_stall: bool,
+    pub(super) has_crashed: bool,
+}
+
+impl Progress {
+    /// Whether no frame is on its way to a result.
+    pub fn is_drained(&self) -> bool {
+        self.has_crashed || self.processed + self.discarded >= self.captured
     }
 }
 
@@ -146,13 +219,21 @@ pub struct Telemetry {
     pub warning: Option<String>,
     /// The frames lost.
     pub lost: Losses,
+    /// How far the run has got.
+    pub progress: Progress,
+    /// What was wrong with the last damaged frame.
+    pub last_damage: String,
+    pub(super) outages: Outages,
+    pub(super) last_outage_end: Option<Instant>,
+    /// Whether a file is being replayed at the times that its frames were taken.
+    pub(super) keeps_recorded_times: bool,
     /// The latest frames, oldest first.
     pub timeline: VecDeque<FrameCost>,
     /// When the source was last opened or gave a frame.
     pub(super) last_heard: Option<Instant>,
     pub(super) series: [Series; Step::ALL.len()],
     history: usize,
-    trace: Option<Trace>,
+    trace: Option<SpanSink>,
 }
 
 impl Telemetry {
@@ -162,7 +243,7 @@ impl Telemetry {
         series.count += 1;
         push_bounded(&mut series.latest, self.history, (start + duration, duration));
         if let Some(trace) = &self.trace {
-            trace.span(step, frame, start, duration);
+            trace(Span { step, frame, start, duration });
         }
     }
 
@@ -175,18 +256,54 @@ impl Telemetry {
         self.series[step as usize].count
     }
 
-    /// Whether every frame that was captured has been processed or lost.
-    pub fn is_drained(&self) -> bool {
-        self.count(Step::Processing) + self.lost.processing + self.lost.corrupt
-            >= self.count(Step::CaptureWait)
+    /// A failure is final: nothing that happens after it may hide it.
+    pub(super) fn set_status(&mut self, status: Status) {
+        if !matches!(self.status, Status::Failed(_)) {
+            self.status = status;
+        }
+    }
+
+    pub(super) fn open(&mut self, source: SourceInfo, controls: Vec<Control>) {
+        self.set_status(Status::Running);
+        self.progress.cannot_stall = source.kind.is_on_demand();
+        (self.source, self.controls, self.last_heard) = (Some(source), controls, Some(Instant::now()));
+    }
+
+    pub(crate) fn count_damaged(&mut self, cause: String) {
+        (self.lost.corrupt, self.progress.damaged) = (self.lost.corrupt + 1, self.progress.damaged + 1);
+        self.last_damage = cause;
+    }
+
+    /// What to say of a source that has given no good frame.
+    pub(crate) fn damage_report(&self) -> String {
+        format!("all {} of its frames are damaged: {}", self.progress.damaged, self.last_damage)
+    }
+
+    pub(super) fn count_outage(&mut self, duration: Duration, frames: u64) {
+        self.outages.extend([duration]);
+        (self.lost.outage, self.last_outage_end) = (self.lost.outage + frames, Some(Instant::now()));
+    }
+
+    /// The losses and the outages, with one that is still going on.
+    pub fn losses(&self) -> (Losses, Outages) {
+        let (mut lost, mut outages) = (self.lost, self.outages);
+        let is_away = self.stall().is_some() && !self.progress.cannot_stall
+            || matches!(self.status, Status::Retrying(_));
+        if let Some((info, last_frame)) =
+            self.source.as_ref().zip(self.progress.last_frame).filter(|_| is_away)
+        {
+            let fps = info.mode.rate.filter(|_| info.kind == Kind::Camera).map_or(0.0, Rate::fps);
+            outages.extend([last_frame.elapsed()]);
+            lost.outage += (last_frame.elapsed().as_secs_f64() * fps) as u64;
+        }
+        (lost, outages)
     }
 
     /// How long an open source has been silent, once that is too long to be its frame rate.
     pub fn stall(&self) -> Option<Duration> {
         let period = self.source.as_ref()?.mode.rate.map_or(Duration::ZERO, |rate| rate.period());
         let silence = self.last_heard?.elapsed();
-        (self.status == Status::Running && silence > Duration::from_millis(1500).max(3 * period))
-            .then_some(silence)
+        (self.status == Status::Running && silence > longest_usual_silence(period)).then_some(silence)
     }
 
     /// Forgets the times, and keeps the counts.
@@ -197,7 +314,7 @@ impl Telemetry {
 
     /// Forgets the times and the losses.
     pub fn reset(&mut self) {
-        (self.lost, self.series) = Default::default();
+        (self.lost, self.outages, self.last_outage_end, self.series) = Default::default();
         self.timeline.clear();
     }
 }
@@ -218,7 +335,7 @@ pub struct Monitor {
 
 impl Monitor {
     /// Keeps the times of the last `history` frames, and calls `wake` on a new result or status.
-    pub fn new(history: usize, trace: Option<Trace>, wake: impl Fn() + Send + Sync + 'static) -> Self {
+    pub fn new(history: usize, trace: Option<SpanSink>, wake: impl Fn() + Send + Sync + 'static) -> Self {
         Self {
             telemetry: Arc::new(Mutex::new(Telemetry { history, trace, ..Telemetry::default() })),
             wake: Arc::new(wake),
@@ -251,12 +368,16 @@ impl Monitor {
                     "the {name} thread crashed: {}. Please report this",
                     text.unwrap_or("no message")
                 );
-                monitor.announce(|telemetry| telemetry.status = Status::Failed(message));
+                monitor.announce(|telemetry| {
+                    telemetry.set_status(Status::Failed(message));
+                    telemetry.progress.has_crashed = true;
+                });
             }
         });
         if let Err(error) = spawned {
             self.announce(|telemetry| {
-                telemetry.status = Status::Failed(format!("cannot start a thread: {error}"))
+                telemetry.set_status(Status::Failed(format!("cannot start a thread: {error}")));
+                telemetry.progress.has_crashed = true;
             });
         }
     }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
-    image::{Channel, ColorRange, ColorSpace, FrameView, Matrix, Rect},
+    image::{Channel, ColorRange, FrameView, Matrix, Rect},
     kernels::{
         Binning, Blur, Border, CornerOptions, CornerScore, Cpu, EdgeOptions, Gradient, MAX_THREADS,
         PeakOptions, SimdLevel,
@@ -204,11 +204,7 @@ impl Params {
 
     /// `frame` with the overrides of its colour space.
     pub fn recolor<'a>(&self, frame: FrameView<'a>) -> FrameView<'a> {
-        let ColorSpace { matrix, range } = frame.color();
-        frame.with_color(ColorSpace {
-            matrix: self.matrix.unwrap_or(matrix),
-            range: self.color_range.unwrap_or(range),
-        })
+        frame.with_color(frame.color().overridden(self.matrix, self.color_range))
     }
 
     /// The values at which the channel of `frame` clips.

@@ -7,7 +7,7 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Losses, Status, Step, Telemetry, monitor::Series};
+use super::{Losses, Outages, Status, Step, Telemetry, monitor::Series};
 use crate::source::{Kind, Mode, Rate};
 
 /// A stage that passes on less than this share of what it is given is holding frames back.
@@ -69,6 +69,8 @@ pub struct Profile {
     pub frames: u64,
     /// The frames lost, by cause.
     pub lost: Losses,
+    /// The times when the source gave nothing.
+    pub outages: Outages,
     /// The times of each step that took place.
     pub timings: BTreeMap<Step, Spread>,
     /// What sets the frame rate.
@@ -113,6 +115,7 @@ impl Profile {
         let spread = |step| Some((step, Spread::of(series(step).since(cutoff).map(|(_, time)| time))?));
         let source = telemetry.source.as_ref();
         let last_step = if telemetry.count(Step::Paint) > 0 { Step::Paint } else { Step::Processing };
+        let (lost, outages) = telemetry.losses();
         let mut profile = Self {
             source: source.map(|info| info.name.clone()).unwrap_or_default(),
             mode: source.map(|info| info.mode),
@@ -121,7 +124,8 @@ impl Profile {
             nominal_fps: source.and_then(|info| info.mode.rate).map(Rate::fps),
             captured: telemetry.count(Step::CaptureWait),
             frames: telemetry.count(Step::Processing),
-            lost: telemetry.lost,
+            lost,
+            outages,
             timings: Step::ALL.into_iter().filter_map(spread).collect(),
             debug_build: cfg!(debug_assertions),
             ..Self::default()
@@ -130,16 +134,30 @@ impl Profile {
             .map(|step| rate(step) * series(step).mean_seconds(cutoff))
             .iter()
             .sum();
-        let kind = source.map_or(Kind::Pipe, |info| info.kind);
         let is_silent = telemetry.stall().is_some()
             || matches!(telemetry.status, Status::Retrying(_) | Status::Failed(_));
         (profile.limited_by, profile.verdict) = match is_silent {
             true => {
                 (Limit::Source, "The source has stopped giving frames: check it and its connection.".into())
             }
-            false => profile.judge(rate(Step::Processing), busy, kind),
+            false => profile.judge(rate(Step::Processing), busy, telemetry),
         };
+        if !is_silent && telemetry.last_outage_end > cutoff {
+            profile.name_outages(source.map(|info| info.kind));
+        }
         profile
+    }
+
+    /// An outage lowers the average rate, which would otherwise be put down to the light or the mode.
+    fn name_outages(&mut self, kind: Option<Kind>) {
+        let advice = match kind {
+            Some(Kind::Camera) => "check its cable and its power",
+            Some(Kind::File) => "that was when it was recorded",
+            _ => "look at the program or the link that feeds it",
+        };
+        let outages = format!("The source had {}: {advice}.", self.outages);
+        self.verdict =
+            if self.limited_by == Limit::Source { outages } else { format!("{} {outages}", self.verdict) };
     }
 
     fn median(&self, step: Step) -> f64 {
@@ -147,7 +165,8 @@ impl Profile {
     }
 
     /// `busy` is the share of the time that the processing thread spent working.
-    fn judge(&self, processed_fps: f64, busy: f64, kind: Kind) -> (Limit, String) {
+    fn judge(&self, processed_fps: f64, busy: f64, telemetry: &Telemetry) -> (Limit, String) {
+        let kind = telemetry.source.as_ref().map_or(Kind::Pipe, |info| info.kind);
         let (decode, processing, offered) =
             (self.median(Step::Decode), self.median(Step::Processing), self.source_fps);
         let capacity = 1000.0 / (decode + processing).max(1e-6);
@@ -182,6 +201,7 @@ impl Profile {
                     }
                     Kind::Camera => "add light, or turn off its exposure auto priority (dynamic frame rate)",
                     Kind::Pipe => "look at the program or the link that feeds the pipe",
+                    Kind::File if telemetry.keeps_recorded_times => "that is how it was recorded",
                     Kind::File | Kind::Synthetic => "it cannot be read any faster at this size",
                 };
                 format!("The source gives {offered:.1} of its nominal {nominal:.0} fps: {advice}.")

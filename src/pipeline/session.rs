@@ -119,7 +119,10 @@ impl ProcessingThread {
             let started = Instant::now();
             match packet.map(|packet| Picture::new(packet, &self.decoded)) {
                 Some(Ok(picture)) => self.process(latest.insert(Arc::new(picture)), Some(started)),
-                Some(Err(_)) => self.monitor.lock().lost.corrupt += 1,
+                Some(Err(damage)) => self.monitor.announce(|telemetry| {
+                    telemetry.count_damaged(damage.to_string());
+                    telemetry.progress.discarded += 1;
+                }),
                 None => latest.iter().for_each(|picture| self.process(picture, None)),
             }
         }
@@ -135,10 +138,11 @@ impl ProcessingThread {
         let pinned = self.job.pinned.clone().and_then(|params| self.analyze(1, picture, &params).ok());
         let (picture, job, is_new_frame) = (Arc::clone(picture), self.job.clone(), taken.is_some());
         let replaced = self.outbox.post(Processed { picture, job, analysis, pinned, is_new_frame });
-        if is_new_frame && replaced.is_some_and(|result| result.is_new_frame) {
-            self.monitor.lock().lost.display += 1;
-        }
-        self.monitor.wake();
+        self.monitor.announce(|telemetry| {
+            telemetry.progress.processed += u64::from(is_new_frame);
+            telemetry.lost.display +=
+                u64::from(is_new_frame && replaced.is_some_and(|result| result.is_new_frame));
+        });
     }
 
     fn analyze(

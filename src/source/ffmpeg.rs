@@ -37,10 +37,9 @@ impl Ffmpeg {
         let mut url = OsString::from("file:");
         url.push(path);
         let entries = "stream=width,height,color_space:format=format_name,duration";
-        let probe = Command::new("ffprobe")
+        let probe = helper("ffprobe")
             .args(["-v", "error", "-select_streams", "v:0", "-show_entries", entries, "-of", "json", "-i"])
             .arg(&url)
-            .stdin(Stdio::null())
             .output()
             .map_err(|error| match &unrecognised {
                 Some(unrecognised) => {
@@ -103,6 +102,22 @@ impl Source for Ffmpeg {
     }
 }
 
+/// A program in a process group of its own, so that Ctrl-C reaches only framescope, which then ends it.
+fn helper(program: &str) -> Command {
+    let mut command = Command::new(program);
+    command.stdin(Stdio::null());
+    cfg_select! {
+        windows => {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+        }
+        _ => {
+            std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        }
+    }
+    command
+}
+
 fn not_run(error: io::Error) -> Error {
     Error::Invalid(format!("ffmpeg and ffprobe are needed, but cannot be run ({error}); install ffmpeg"))
 }
@@ -127,13 +142,12 @@ impl Decoder {
         let (messages, messages_writer) = io::pipe()?;
         widen_pipe(&frames);
         let start = ["-ss".into(), format!("{from_second:.6}")];
-        let child = Command::new("ffmpeg")
+        let child = helper("ffmpeg")
             .args(["-nostdin", "-v", "error"])
             .args(if from_second > 0.0 { &start[..] } else { &[] })
             .arg("-i")
             .arg(url)
             .args(["-map", "0:v:0", "-vf", FORMATS, timing_option, "passthrough", "-f", "yuv4mpegpipe", "-"])
-            .stdin(Stdio::null())
             .stdout(frames_writer)
             .stderr(messages_writer)
             .spawn()

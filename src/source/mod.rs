@@ -11,7 +11,7 @@ mod still;
 pub mod stream;
 mod synthetic;
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub use error::{Error, Result};
 pub use jpeg::decode_jpeg;
@@ -69,6 +69,8 @@ pub struct Packet {
     pub index: u64,
     /// When the frame was captured, if the driver says.
     pub captured: Option<Instant>,
+    /// When it was taken by the source's own clock, as a recording says.
+    pub time: Option<Duration>,
     /// The frames that the driver lost since the last one.
     pub missed: u32,
 }

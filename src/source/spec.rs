@@ -48,6 +48,11 @@ impl Spec {
         })
     }
 
+    /// Whether it gives frames whenever they are asked for, unlike a camera or a pipe.
+    pub(crate) fn is_on_demand(&self) -> bool {
+        matches!(self, Self::Demo | Self::Pattern(_)) || matches!(self, Self::File(path) if path.is_file())
+    }
+
     /// Opens the source. This blocks for a pipe until its first frame starts.
     pub fn open(&self, request: &Request) -> Result<Box<dyn Source>> {
         request.check()?;

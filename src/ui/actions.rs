@@ -1,26 +1,26 @@
 //! What commands, menus and dropped files do.
 
-use std::{
-    fs::{self, File},
-    path::Path,
-    sync::Arc,
-};
+use std::{fs, io::Write, path::Path, sync::Arc};
 
 use eframe::egui::ViewportCommand;
 
 use super::{Workbench, command::Command, live::Live, panels::Message, tasks::Done};
 use crate::{
-    pipeline::{MinMaxDevice, Params, Recorder, preset, save},
+    export::{self, Destination, FileKind, Recorder},
+    pipeline::{MinMaxDevice, Params, preset},
     source::{Request, Spec},
 };
 
+/// The window offers to replace a preset by name, so the user has agreed to it.
+const PRESET: FileKind = FileKind { name: "preset", recognise: Some(|_| true) };
+
 impl Workbench {
     pub(super) fn execute(&mut self, command: Command) {
-        let settings = &mut self.settings;
+        let (is_recording, settings) = (self.is_recording(), &mut self.settings);
         match command {
             Command::Pause => self.live.pause(!self.live.paused),
-            Command::StepBack => self.step(false),
-            Command::StepForward => self.step(true),
+            Command::StepBack => self.step(true),
+            Command::StepForward => self.step(false),
             Command::Tiles(count) => settings.tiles = count,
             Command::ResetZoom => self.view.fit(),
             Command::Compare => self.pinned = self.pinned.is_none().then(|| settings.params.clone()),
@@ -41,7 +41,7 @@ impl Workbench {
                 self.tasks.spawn(|| Done::Chosen(pollster::block_on(dialog).map(|file| file.path().into())));
             }
             Command::Snapshot => self.snapshot(),
-            Command::Record if self.recorder.is_some() => self.stop_recording(),
+            Command::Record if is_recording => self.stop_recording(),
             Command::Record => self.start_recording(),
             Command::Replay => self.last_recording.clone().into_iter().for_each(|path| self.open_file(&path)),
             Command::CopyCommandLine => self.copy(self.live.command_line(&self.settings.params)),
@@ -55,7 +55,7 @@ impl Workbench {
     pub fn open(&mut self, spec: Spec, request: Request) {
         self.stop_recording();
         let (job, old) = (self.live.job().clone(), self.live.session.capture());
-        self.live = Live::start(&self.context, spec, request, job, self.trace.clone(), |origin| {
+        self.live = Live::start(&self.context, spec, request, job, self.saves.trace_sink(), |origin| {
             origin.patient().after(old)
         });
         self.awaiting_first_frame = false;
@@ -87,23 +87,25 @@ impl Workbench {
     }
 
     pub(super) fn save_preset(&mut self, path: &Path) {
-        let text = preset::to_text(&self.settings.params);
-        let saved = fs::create_dir_all(&self.folders.presets)
-            .and_then(|()| save::replace(path, |file| file.write_all(text.as_bytes())));
-        self.tell(saved.map(|()| format!("Saved {}.", path.display())).map_err(|error| error.to_string()));
+        let (text, path, folder) =
+            (preset::to_text(&self.settings.params), path.to_owned(), self.folders.presets.clone());
+        let save = move || {
+            fs::create_dir_all(&folder).map_err(export::Error::writing(&folder))?;
+            Destination::write_whole(&path, PRESET, |file| file.write_all(text.as_bytes()))?;
+            Ok(format!("Saved {}.", path.display()))
+        };
+        self.saves.spawn(save, self.waker());
     }
 
-    fn step(&mut self, forward: bool) {
+    fn step(&mut self, backward: bool) {
         self.live.pause(true);
-        let (capture, shown) = (self.live.session.capture(), self.live.latest.as_ref());
-        // The source may have read past the frame on show, so a step is a seek where there can be one.
-        match shown.filter(|_| self.live.kind().is_some_and(|kind| kind.is_on_demand())) {
-            Some(shown) => {
-                capture.seek(shown.picture.index().saturating_add_signed(if forward { 1 } else { -1 }))
-            }
-            None if forward => capture.advance(),
-            None => {}
-        }
+        let shown = self.live.latest.as_ref().map_or(0, |latest| latest.picture.index());
+        self.live.session.capture().step(shown, backward);
+    }
+
+    fn waker(&self) -> impl FnOnce() + use<> {
+        let context = self.context.clone();
+        move || context.request_repaint()
     }
 
     fn copy(&mut self, text: String) {
@@ -115,25 +117,31 @@ impl Workbench {
         let Some(latest) = &self.live.latest else { return };
         let (picture, params, parent) =
             (Arc::clone(&latest.picture), latest.job.params.clone(), self.folders.output.clone());
-        self.tasks.save(move || match save::snapshot(&parent, &picture, &params) {
-            Ok(folder) => Ok(format!("Saved the snapshot in {}.", folder.display())),
-            Err(error) => Err(format!("Cannot save the snapshot in {}: {error}", parent.display())),
-        });
+        let save = move || {
+            Ok(format!("Saved the snapshot in {}.", export::snapshot(&parent, &picture, &params)?.display()))
+        };
+        self.saves.spawn(save, self.waker());
+    }
+
+    pub(super) fn is_recording(&self) -> bool {
+        self.saves.recording(|_| ()).is_some()
     }
 
     fn start_recording(&mut self) {
-        let folder = &self.folders.output;
-        let file = save::under_new_name(folder, "recording", "y4m", |path| File::create_new(path));
-        match file.and_then(|(path, file)| Recorder::start(&path, file, None)) {
-            Ok(recorder) => self.live.session.capture().record(self.recorder.insert(recorder)),
-            Err(error) => self.tell(Err(format!("Cannot record in {}: {error}", folder.display()))),
+        let open = |path: &Path| Destination::open(path, Recorder::KIND);
+        let file = export::under_new_name(&self.folders.output, "recording", "y4m", open);
+        match file.and_then(|file| Recorder::start(file, &self.settings.params, None)) {
+            Ok(recorder) => {
+                self.live.session.capture().tap(recorder.tap());
+                self.saves.start_recording(recorder);
+            }
+            Err(error) => self.tell(Err(error.to_string())),
         }
     }
 
     pub(super) fn stop_recording(&mut self) {
-        if let Some(recorder) = self.recorder.take() {
-            self.last_recording = Some(recorder.path().into());
-            self.tasks.save(|| recorder.finish());
-        }
+        self.last_recording =
+            self.saves.recording(|recorder| recorder.path().into()).or(self.last_recording.take());
+        self.saves.stop_recording(self.waker());
     }
 }

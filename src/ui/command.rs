@@ -1,6 +1,6 @@
 //! Everything that a key or a button can do. Buttons, keys and the help all come from this list.
 
-use eframe::egui::{Button, Context, Key, KeyboardShortcut, Modifiers, Ui};
+use eframe::egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
@@ -60,18 +60,23 @@ impl Command {
         ]
     };
 
-    /// The command whose key was pressed, unless a widget has the keyboard.
-    pub fn pressed(context: &Context) -> Option<Self> {
-        if context.egui_wants_keyboard_input() || context.any_popup_open() {
-            return None;
+    /// The commands whose keys were pressed, in order, unless a widget has the keyboard.
+    pub fn pressed(context: &Context) -> Vec<Self> {
+        let mut commands = Vec::new();
+        if !context.egui_wants_keyboard_input() && !context.any_popup_open() {
+            let mut take = |event: &Event| Self::of(event).map(|command| commands.push(command)).is_some();
+            context.input_mut(|input| input.events.retain(|event| !take(event)));
         }
-        context.input_mut(|input| {
-            let help = input.consume_key(Modifiers::NONE, Key::Questionmark).then_some(Self::Help);
-            help.or(Self::ALL
-                .iter()
-                .find(|entry| entry.2.is_some_and(|key| input.consume_shortcut(&key)))
-                .map(|entry| entry.0))
-        })
+        commands
+    }
+
+    fn of(event: &Event) -> Option<Self> {
+        let &Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
+        let key = if key == Key::Questionmark { Key::F1 } else { key };
+        let matches = |shortcut: KeyboardShortcut| {
+            shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
+        };
+        Self::ALL.iter().find(|entry| entry.2.is_some_and(matches)).map(|entry| entry.0)
     }
 
     /// Shows a button that is lit if `on`, and adds the command to `commands` when it is clicked.

@@ -14,7 +14,11 @@ use eframe::{
     wgpu::{self, Backend, Backends, DeviceType, Limits},
 };
 
-use super::{Ending, Launch, Settings, Workbench, theme};
+use super::{
+    Launch, Settings, Workbench,
+    ending::{self, end_process},
+    theme,
+};
 
 /// How to draw.
 #[derive(Clone, Copy, Debug, Default)]
@@ -69,21 +73,23 @@ impl Graphics {
     }
 }
 
-/// Shows the window until it is closed.
-pub fn run(launch: Launch, graphics: Graphics) -> Ending {
+/// Shows the window until it goes. Then the process ends, with the status that `conclude` gives.
+pub fn run(launch: Launch, graphics: Graphics, conclude: impl FnOnce() -> u8 + Send + 'static) -> ! {
+    ending::prepare(launch.ending.clone(), conclude);
     let viewport = ViewportBuilder::default()
         .with_app_id("framescope")
         .with_icon(theme::icon())
         .with_inner_size(launch.settings.window_size)
         .with_min_inner_size(Settings::LEAST_WINDOW);
-    let (launch, ending, usable) = (RefCell::new(Some(launch)), RefCell::default(), Arc::default());
+    let (launch, usable) = (RefCell::new(Some(launch)), Arc::default());
     let mut rank = 0;
     let failure = loop {
         let mut options = eframe::NativeOptions { viewport: viewport.clone(), ..Default::default() };
         options.wgpu_options.wgpu_setup = graphics.setup(rank, Arc::clone(&usable)).into();
         let create = Box::new(|creation: &eframe::CreationContext<'_>| {
             let workbench = Workbench::new(creation, launch.take().unwrap_or_default())?;
-            Ok(Box::new(Reporting { workbench, ending: &ending }) as Box<dyn eframe::App>)
+            Ok(Box::new(InWindow { workbench, window: creation.winit_window().cloned() })
+                as Box<dyn eframe::App>)
         });
         rank += 1;
         match eframe::run_native("framescope", options, create) {
@@ -92,21 +98,20 @@ pub fn run(launch: Launch, graphics: Graphics) -> Ending {
             result => break result.err(),
         }
     };
-    let ending: Ending = ending.into_inner();
     let advice = "try --renderer gl, or `framescope profile`, which needs no window";
-    Ending {
-        failure: failure.map(|error| format!("cannot open the window: {error}; {advice}")).or(ending.failure),
-        ..ending
-    }
+    end_process(failure.map(|error| match launch.take() {
+        Some(_) => format!("cannot open the window: {error}; {advice}"),
+        None => format!("{}: {error}", ending::DISPLAY_LOST),
+    }))
 }
 
-/// Passes the workbench's ending out of eframe.
-struct Reporting<'a> {
+/// The workbench in a real window.
+struct InWindow {
     workbench: Workbench,
-    ending: &'a RefCell<Ending>,
+    window: Option<Arc<winit::window::Window>>,
 }
 
-impl eframe::App for Reporting<'_> {
+impl eframe::App for InWindow {
     fn logic(&mut self, context: &eframe::egui::Context, frame: &mut eframe::Frame) {
         self.workbench.logic(context, frame);
     }
@@ -116,6 +121,10 @@ impl eframe::App for Reporting<'_> {
     }
 
     fn on_exit(&mut self) {
-        self.ending.replace(self.workbench.finish());
+        // Wayland cannot hide a window. There it goes as the event loop returns.
+        if let Some(window) = self.window.take().filter(|window| window.is_visible().is_some()) {
+            window.set_visible(false);
+            end_process(None);
+        }
     }
 }

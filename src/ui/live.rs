@@ -9,7 +9,7 @@ use eframe::egui::Context;
 
 use crate::{
     pipeline::{
-        Analysis, Job, Monitor, Origin, Params, Processed, Profile, Session, Status, Step, Trace, preset,
+        Analysis, Job, Monitor, Origin, Params, Processed, Profile, Session, SpanSink, Status, Step, preset,
     },
     source::{Kind, Request, SourceInfo, Spec},
 };
@@ -51,7 +51,7 @@ impl Live {
         spec: Spec,
         request: Request,
         job: Job,
-        trace: Option<Trace>,
+        trace: Option<SpanSink>,
         adjust: impl FnOnce(Origin) -> Origin,
     ) -> Self {
         let context = context.clone();

@@ -3,11 +3,13 @@
 mod actions;
 mod canvas;
 mod command;
+mod ending;
 mod graphics;
 mod live;
 mod panels;
 mod plot;
 mod settings;
+mod settings_file;
 mod stop;
 mod tasks;
 mod theme;
@@ -15,15 +17,16 @@ mod tiles;
 mod widgets;
 mod workbench;
 
-use std::{path::PathBuf, time::Duration};
-
+pub use ending::Ending;
 pub use graphics::{Graphics, run};
 pub use settings::{Folders, Overlays, Settings, Tab};
+pub use settings_file::SettingsFile;
 pub use stop::Quit;
 pub use workbench::Workbench;
 
 use crate::{
-    pipeline::{Profile, Recorder, Trace},
+    export::Saves,
+    pipeline::RunLimit,
     source::{Request, Spec},
 };
 
@@ -36,31 +39,16 @@ pub struct Launch {
     pub request: Request,
     /// The parameters and the layout.
     pub settings: Settings,
-    /// Where to remember them at the end.
-    pub state_file: Option<PathBuf>,
+    /// Something to tell the user at the start.
+    pub notice: Option<String>,
     /// Where presets, snapshots and recordings go.
     pub folders: Folders,
-    /// Stop after this many frames.
-    pub frames: Option<u64>,
-    /// Stop after this long.
-    pub duration: Option<Duration>,
-    /// Save the window here when it stops.
-    pub screenshot: Option<PathBuf>,
-    /// A trace to add every frame to.
-    pub trace: Option<Trace>,
-    /// A recording of the first source.
-    pub recorder: Option<Recorder>,
+    /// Where the run stops by itself.
+    pub limit: RunLimit,
+    /// The trace, the screenshot, and a recording of the first source. The window adds its own saves.
+    pub saves: Saves,
+    /// What the window leaves behind.
+    pub ending: Ending,
     /// Stops the window from another thread.
     pub quit: Quit,
-}
-
-/// How the window ended.
-#[derive(Default)]
-pub struct Ending {
-    /// What went wrong, if anything did.
-    pub failure: Option<String>,
-    /// The last source's profile.
-    pub profile: Profile,
-    /// A recording that is still to be finished.
-    pub recorder: Option<Recorder>,
 }

@@ -1,15 +1,12 @@
 //! What the window remembers: plain data, of which the panels are functions.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
+use std::path::PathBuf;
 
 use directories::{ProjectDirs, UserDirs};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    pipeline::{Detector, Params, Stage, Wanted, save},
+    pipeline::{Detector, Params, Stage, Wanted},
     text::choice,
 };
 
@@ -29,7 +26,7 @@ choice! {
 
 /// What is drawn over the picture.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Overlays {
     /// Peaks, edges or corners.
     pub results: bool,
@@ -63,7 +60,7 @@ impl Default for Overlays {
 
 /// The parameters and the layout.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Settings {
     /// The pipeline's parameters.
     pub params: Params,
@@ -110,29 +107,10 @@ impl Settings {
     /// The smallest window that the layout works in.
     pub const LEAST_WINDOW: [f32; 2] = [720.0, 420.0];
 
-    /// Where this user's settings are kept.
-    pub fn usual_file() -> Option<PathBuf> {
-        Some(config_folder()?.join("window.json"))
-    }
-
-    /// Reads `file`. If it is missing or damaged, the defaults do.
-    pub fn load(file: &Path) -> Self {
-        let stored = fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let is_sound = |settings: &Self| {
-            settings.params.check().is_ok()
-                && Self::TILE_COUNTS.contains(&settings.tiles)
-                && settings.window_size.iter().all(|side| (1.0..=8192.0).contains(side))
-        };
-        stored.filter(is_sound).unwrap_or_default()
-    }
-
-    /// Writes `file`. A region or a colour override belongs to one source, and is not remembered.
-    pub fn save(&self, file: &Path) -> io::Result<()> {
-        let params = Params { roi: None, matrix: None, color_range: None, ..self.params.clone() };
-        file.parent().map(fs::create_dir_all).transpose()?;
-        save::replace(file, |output| {
-            Ok(serde_json::to_writer_pretty(output, &Self { params, ..self.clone() })?)
-        })
+    pub(super) fn is_sound(&self) -> bool {
+        self.params.check().is_ok()
+            && Self::TILE_COUNTS.contains(&self.tiles)
+            && self.window_size.iter().all(|side| (1.0..=8192.0).contains(side))
     }
 
     /// The planes and scopes that are on show, given whether the scopes have room.
@@ -148,7 +126,7 @@ impl Settings {
     }
 }
 
-fn config_folder() -> Option<PathBuf> {
+pub(super) fn config_folder() -> Option<PathBuf> {
     Some(ProjectDirs::from("", "", "framescope")?.config_dir().into())
 }
 

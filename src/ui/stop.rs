@@ -1,7 +1,6 @@
 //! When the window stops, and the screenshot that it takes first.
 
 use std::{
-    path::PathBuf,
     sync::{
         Arc, OnceLock,
         atomic::{AtomicBool, Ordering},
@@ -9,9 +8,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use eframe::egui::{ColorImage, Context, ViewportCommand};
+use eframe::egui::{Context, ViewportCommand};
 
-use crate::{image::Size, pipeline::save};
+use super::Ending;
+use crate::{export::Saves, image::Size};
 
 /// A window that is hidden never delivers its screenshot.
 const LONGEST_SCREENSHOT: Duration = Duration::from_secs(10);
@@ -21,7 +21,7 @@ const LONGEST_SCREENSHOT: Duration = Duration::from_secs(10);
 pub struct Quit(Arc<(AtomicBool, OnceLock<Context>)>);
 
 impl Quit {
-    /// Makes the window finish its files and close.
+    /// Makes the window close.
     pub fn request(&self) {
         self.0.0.store(true, Ordering::Relaxed);
         self.0.1.get().inspect(|context| context.request_repaint());
@@ -30,83 +30,58 @@ impl Quit {
 
 pub(super) struct Stop {
     pub quit: Quit,
-    pub failure: Option<String>,
-    frames: Option<u64>,
-    duration: Option<Duration>,
-    first_frame: Option<Instant>,
-    screenshot: Option<PathBuf>,
-    pending: Option<(Instant, Arc<OnceLock<Arc<ColorImage>>>)>,
+    pub ending: Ending,
+    wants_screenshot: bool,
+    /// When the screenshot was asked for, and whether it has come.
+    pending: Option<(Instant, Arc<AtomicBool>)>,
 }
 
 impl Stop {
     pub fn new(context: &Context, launch: &super::Launch) -> Self {
         launch.quit.0.1.get_or_init(|| context.clone());
-        let (quit, screenshot) = (launch.quit.clone(), launch.screenshot.clone());
-        Self {
-            quit,
-            failure: None,
-            frames: launch.frames,
-            duration: launch.duration,
-            first_frame: None,
-            screenshot,
-            pending: None,
-        }
+        let wants_screenshot = launch.saves.screenshot().is_some();
+        Self { quit: launch.quit.clone(), ending: launch.ending.clone(), wants_screenshot, pending: None }
     }
 
-    /// Whether the run ends by itself, so that nobody may be there to read a message or to mend a fault.
-    pub fn is_scripted(&self) -> bool {
-        self.frames.is_some() || self.duration.is_some()
-    }
-
-    pub fn fail(&mut self, message: String) {
-        self.failure.get_or_insert(message);
-        self.screenshot = None;
+    /// Stops with no screenshot, as a failed run is not worth an earlier one.
+    pub fn fail(&mut self, why: String) {
+        self.ending.fail(why);
+        self.wants_screenshot = false;
         self.quit.request();
     }
 
-    /// Moves towards closing if it is time, and returns whether it is.
-    pub fn advance(&mut self, context: &Context, frames: u64) -> bool {
-        let elapsed = (frames > 0).then(|| self.first_frame.get_or_insert_with(Instant::now).elapsed());
-        let closed_by_user = context.input(|input| input.viewport().close_requested());
-        if self.frames.is_some_and(|most| frames >= most)
-            || self.duration.is_some_and(|most| elapsed >= Some(most))
-            || closed_by_user
-        {
+    pub fn is_stopping(&self) -> bool {
+        self.quit.0.0.load(Ordering::Relaxed)
+    }
+
+    /// Moves towards closing, if that has been asked for.
+    pub fn advance(&mut self, context: &Context, saves: &Saves) {
+        if context.input(|input| input.viewport().close_requested()) {
             self.quit.request();
         }
-        if !self.quit.0.0.load(Ordering::Relaxed) {
-            self.duration.inspect(|most| {
-                context.request_repaint_after(most.saturating_sub(elapsed.unwrap_or_default()))
-            });
-            return false;
+        if !self.is_stopping() {
+            return;
         }
         context.request_repaint();
-        self.take_screenshot(context);
-        context.send_viewport_cmd(if self.screenshot.is_some() {
+        let must_wait = self.wants_screenshot && self.is_taking_screenshot(context, saves);
+        context.send_viewport_cmd(if must_wait {
             ViewportCommand::CancelClose
         } else {
             ViewportCommand::Close
         });
-        true
     }
 
-    fn take_screenshot(&mut self, context: &Context) {
-        let Some(path) = &self.screenshot else { return };
-        let (asked, slot) = self.pending.get_or_insert_with(|| {
-            let slot = Arc::new(OnceLock::new());
-            let target = Arc::clone(&slot);
-            context.request_screenshot(move |image| drop(target.set(image)));
-            (Instant::now(), slot)
+    fn is_taking_screenshot(&mut self, context: &Context, saves: &Saves) -> bool {
+        let (asked, is_taken) = self.pending.get_or_insert_with(|| {
+            let (saves, is_taken) = (saves.clone(), Arc::<AtomicBool>::default());
+            let taken = Arc::clone(&is_taken);
+            context.request_screenshot(move |image| {
+                let size = Size::new(image.width(), image.height());
+                saves.screenshot().inspect(|screenshot| screenshot.take(size, image.as_raw().into()));
+                taken.store(true, Ordering::Release);
+            });
+            (Instant::now(), is_taken)
         });
-        let failure = match slot.get() {
-            Some(image) => save::png(path, Size::new(image.width(), image.height()), image.as_raw())
-                .err()
-                .map(|e| e.to_string()),
-            None if asked.elapsed() > LONGEST_SCREENSHOT => {
-                Some("the window is hidden, so it has no screenshot".into())
-            }
-            None => return,
-        };
-        (self.screenshot, self.failure) = (None, self.failure.take().or(failure));
+        !is_taken.load(Ordering::Acquire) && asked.elapsed() < LONGEST_SCREENSHOT
     }
 }

@@ -8,7 +8,7 @@ use std::{
 use eframe::egui::{self, CentralPanel, Context, Panel, Theme, Ui};
 
 use super::{
-    Ending, Folders, Launch, Settings,
+    Folders, Launch, Settings,
     canvas::Canvas,
     command::Command,
     live::{Live, REFRESH},
@@ -19,7 +19,8 @@ use super::{
 };
 use crate::{
     Error as KernelError,
-    pipeline::{Error, Job, MinMaxDevice, Params, Processed, Profile, Recorder, Status, Step, Trace},
+    export::{Recorder, Saves},
+    pipeline::{Countdown, Error, Job, MinMaxDevice, Params, Processed, Status},
 };
 
 /// The application.
@@ -31,7 +32,7 @@ pub struct Workbench {
     /// The parameters pinned as A.
     pub(super) pinned: Option<Params>,
     pub(super) presenting: bool,
-    pub(super) recorder: Option<Recorder>,
+    pub(super) saves: Saves,
     pub(super) last_recording: Option<PathBuf>,
     pub(super) canvas: Canvas,
     pub(super) view: tiles::View,
@@ -40,10 +41,9 @@ pub struct Workbench {
     /// What buttons and keys have asked for in this pass.
     pub(super) commands: Vec<Command>,
     pub(super) stop: Stop,
-    pub(super) trace: Option<Trace>,
+    countdown: Countdown,
     /// The source that the program was started with has not given a frame yet.
     pub(super) awaiting_first_frame: bool,
-    state_file: Option<PathBuf>,
 }
 
 impl Workbench {
@@ -53,12 +53,14 @@ impl Workbench {
         let canvas = Canvas::new(creation.wgpu_render_state.as_ref().ok_or("the window needs wgpu")?);
         theme::install(&context);
         let stop = Stop::new(&context, &launch);
-        let Launch { spec, request, settings, state_file, folders, trace, recorder, .. } = launch;
+        let Launch { spec, request, settings, notice, folders, limit, saves, .. } = launch;
         let job =
             Job { params: settings.params.clone(), pinned: None, wanted: settings.wanted(settings.scopes) };
-        let live = Live::start(&context, spec, request, job, trace.clone(), |origin| {
-            if stop.is_scripted() { origin } else { origin.patient() }.recorded_by(recorder.as_ref())
+        let live = Live::start(&context, spec, request, job, saves.trace_sink(), |origin| {
+            if limit.is_set() { origin } else { origin.patient() }.tapped(saves.recording(Recorder::tap))
         });
+        let mut panels = PanelState::default();
+        panels.message = notice.map(|notice| Message::new(Err(notice)));
         Ok(Self {
             tasks: Tasks::new(&context),
             context,
@@ -67,16 +69,15 @@ impl Workbench {
             live,
             pinned: None,
             presenting: false,
-            recorder,
+            saves,
             last_recording: None,
             canvas,
             view: tiles::View::default(),
-            panels: PanelState::default(),
+            panels,
             commands: Vec::new(),
             stop,
-            trace,
+            countdown: Countdown::new(limit),
             awaiting_first_frame: true,
-            state_file,
         })
     }
 
@@ -90,30 +91,18 @@ impl Workbench {
         self.live.latest.as_ref()
     }
 
-    /// Saves what is to be remembered, and says how the run went.
-    pub fn finish(&mut self) -> Ending {
-        self.tasks.finish_saving();
-        let unsaved = self.state_file.as_ref().and_then(|file| self.settings.save(file).err());
-        Ending {
-            failure: self
-                .stop
-                .failure
-                .take()
-                .or(unsaved.map(|error| format!("cannot remember the settings: {error}"))),
-            profile: Profile::of(&self.live.session.monitor().lock(), None),
-            recorder: self.recorder.take(),
-        }
-    }
-
     pub(super) fn tell(&mut self, outcome: Result<String, String>) {
         self.panels.message = Some(Message::new(outcome));
     }
 
     fn take_finished_tasks(&mut self) {
-        while let Some(done) = self.tasks.next_done() {
+        for outcome in self.saves.news() {
+            self.tell(outcome.map_err(|error| error.to_string()));
+        }
+        while let Ok(done) = self.tasks.done.try_recv() {
             match done {
                 Done::Chosen(path) => path.into_iter().for_each(|path| self.open_file(&path)),
-                Done::Saved(outcome) => self.tell(outcome),
+                Done::Crashed => self.tell(Err("A background task crashed. Please report this.".into())),
                 Done::Cameras(cameras) => self.panels.cameras = cameras,
                 Done::GpuProbed(adapter) => self.panels.gpu = Some(adapter),
                 Done::Sampled(kernels) => self.panels.sampler.finish(kernels),
@@ -126,7 +115,7 @@ impl Workbench {
         let Some(Err(error)) = self.live.latest.as_ref().map(|latest| &latest.analysis) else { return };
         let (params, message) = (&mut self.settings.params, error.to_string());
         match error {
-            _ if self.stop.is_scripted() => return self.stop.fail(message),
+            _ if self.countdown.limit().is_set() => return self.stop.fail(message),
             Error::Kernel(KernelError::MissingChannel { .. }) => params.channel = Params::default().channel,
             Error::Kernel(KernelError::Region { .. }) => params.roi = None,
             Error::Kernel(_) => *params = Params::default(),
@@ -137,15 +126,19 @@ impl Workbench {
         self.tell(Err(message));
     }
 
-    fn stop_if_the_source_has(&mut self) {
+    /// Without a limit, only a first source that never gave a frame ends the window.
+    fn stop_if_it_is_time(&mut self) {
+        if self.live.paused {
+            self.countdown.excuse_silence();
+        }
         let telemetry = self.live.session.monitor().lock();
-        self.awaiting_first_frame &= telemetry.count(Step::CaptureWait) == 0;
-        let is_drained = telemetry.is_drained() && self.live.session.results().is_empty();
-        match &self.live.status {
-            Status::Failed(message) if self.awaiting_first_frame || self.stop.is_scripted() => {
-                self.stop.fail(message.clone())
-            }
-            Status::Ended if self.stop.is_scripted() && is_drained => self.stop.quit.request(),
+        self.awaiting_first_frame &= telemetry.progress.captured == 0;
+        let is_unattended = self.countdown.limit().is_set();
+        let ending = self.countdown.check(&telemetry).filter(|_| !self.stop.is_stopping());
+        drop(telemetry);
+        match ending {
+            Some(Err(fault)) if is_unattended || self.awaiting_first_frame => self.stop.fail(fault.0),
+            Some(Ok(())) if is_unattended => self.stop.quit.request(),
             _ => {}
         }
     }
@@ -181,19 +174,20 @@ impl Workbench {
 
 impl eframe::App for Workbench {
     fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
-        let processed = self.live.session.monitor().lock().count(Step::Processing);
-        let is_stopping = self.stop.advance(context, processed);
-        if self.live.poll(is_stopping) {
+        self.stop_if_it_is_time();
+        if self.live.poll(self.stop.is_stopping()) {
             self.retreat_from_error();
         }
-        self.stop_if_the_source_has();
+        self.stop.advance(context, &self.saves);
+        self.stop.ending.update(&self.settings, self.live.session.monitor());
         self.take_finished_tasks();
-        if self.recorder.as_ref().is_some_and(Recorder::has_failed) && !self.stop.is_scripted() {
+        if self.saves.recording(Recorder::has_failed) == Some(true) {
             self.stop_recording();
         }
-        // Results wake the window. Only their absence, and a recording's progress, need a timer.
-        if self.live.status == Status::Running && !self.live.paused || self.recorder.is_some() {
-            context.request_repaint_after(REFRESH);
+        // Results wake the window. Only their absence, a limit and a recording's progress need a timer.
+        let is_flowing = self.live.status == Status::Running && !self.live.paused;
+        if is_flowing || self.is_recording() || self.countdown.limit().is_set() {
+            context.request_repaint_after(self.countdown.remaining().unwrap_or(REFRESH).min(REFRESH));
         }
     }
 
@@ -214,6 +208,7 @@ impl eframe::App for Workbench {
         }
 
         let Settings { params, scopes, .. } = &self.settings;
+        self.saves.recording(|recorder| recorder.follow(params));
         // A and B are compared over the same region.
         let pinned = self.pinned.as_ref().map(|pinned| Params { roi: params.roi, ..pinned.clone() });
         self.live.set_job(Job {

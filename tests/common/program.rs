@@ -2,9 +2,9 @@
 
 use std::{
     ffi::OsStr,
-    io::Write,
+    io::{Read, Write},
     path::{Path, PathBuf},
-    process::{Command, Stdio},
+    process::{Child, Command, Stdio},
     time::{Duration, Instant},
 };
 
@@ -55,21 +55,65 @@ impl Ran {
     }
 }
 
+/// A program that is running, with all three of its streams piped. It is killed if it is dropped.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap())
+    }
+
+    /// Sends a signal to it or, with a `sign` of `-`, to the process group that it leads.
+    pub fn signal(&self, name: &str, sign: &str) {
+        let kill = format!("kill -{name} {sign}{}", self.0.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub fn finish(&mut self) -> Ran {
+        fn drain(mut stream: impl Read + Send + 'static) -> std::thread::JoinHandle<String> {
+            std::thread::spawn(move || {
+                let mut bytes = Vec::new();
+                stream.read_to_end(&mut bytes).unwrap();
+                String::from_utf8_lossy(&bytes).into_owned()
+            })
+        }
+        let (stdout, stderr) = (drain(self.0.stdout.take().unwrap()), drain(self.0.stderr.take().unwrap()));
+        wait_until("the program to end", || self.0.try_wait().unwrap().is_some());
+        let status = self.0.wait().unwrap().code();
+        Ran { status, stdout: stdout.join().unwrap(), stderr: stderr.join().unwrap() }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().ok();
+        self.0.wait().ok();
+    }
+}
+
 pub fn run_with_input(command: &mut Command, input: &[u8]) -> Ran {
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let mut pipe = child.stdin.take().unwrap();
-    let output = std::thread::scope(|scope| {
-        // The program may stop reading early.
-        scope.spawn(move || pipe.write_all(input).ok());
-        child.wait_with_output().unwrap()
-    });
-    let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-    Ran { status: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    let mut running = Running::start(command);
+    let (mut pipe, input) = (running.0.stdin.take().unwrap(), input.to_vec());
+    // The program may stop reading early.
+    std::thread::spawn(move || pipe.write_all(&input).ok());
+    running.finish()
 }
 
 pub fn run(command: &mut Command) -> Ran {
     run_with_input(command, &[])
+}
+
+pub fn joined(frames: &[Frame]) -> Vec<u8> {
+    frames.iter().flat_map(Frame::bytes).copied().collect()
+}
+
+/// A flat grey JPEG, and the same one cut in its scan.
+pub fn good_and_damaged_jpeg(shade: u8) -> [Vec<u8>; 2] {
+    let mut good = Vec::new();
+    let picture = image::GrayImage::from_pixel(256, 256, [shade].into());
+    picture.write_with_encoder(image::codecs::jpeg::JpegEncoder::new(&mut good)).unwrap();
+    let damaged = [&good[..good.len() - 500], b"\xFF\xD9"].concat();
+    [good, damaged]
 }
 
 /// A folder that is deleted afterwards.
@@ -82,6 +126,25 @@ impl Scratch {
 
     pub fn path(&self, name: impl AsRef<Path>) -> PathBuf {
         self.0.path().join(name)
+    }
+
+    /// A named pipe.
+    pub fn pipe(&self, name: &str) -> PathBuf {
+        assert!(Command::new("mkfifo").arg(self.path(name)).status().unwrap().success());
+        self.path(name)
+    }
+
+    /// The program, to be run in this folder.
+    pub fn framescope(&self, words: &str) -> Command {
+        let mut command = framescope(words);
+        command.current_dir(self.0.path());
+        command
+    }
+
+    /// The name of everything in it, with the bytes of each file.
+    pub fn contents(&self) -> std::collections::BTreeMap<PathBuf, Option<Vec<u8>>> {
+        let paths = std::fs::read_dir(self.0.path()).unwrap().map(|entry| entry.unwrap().path());
+        paths.map(|path| (path.clone(), path.is_file().then(|| std::fs::read(path).unwrap()))).collect()
     }
 
     pub fn file(&self, name: &str, bytes: impl AsRef<[u8]>) -> PathBuf {

@@ -1,18 +1,40 @@
 //! What to capture from, and the handle that steers the capture thread.
 
+mod clock;
 mod thread;
+mod transport;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use parking_lot::Mutex;
 
 use self::thread::{CaptureThread, Links};
-use super::{Monitor, Pooled, Recorder, mailbox::Mailbox, record::Tap};
-use crate::source::{self, Packet, Request, Source, Spec};
+use super::{Monitor, Pooled, mailbox::Mailbox};
+use crate::{
+    image::{ColorRange, Matrix},
+    source::{self, Packet, Rate, Request, Source, Spec},
+};
 
 type Opener = Box<dyn FnMut(&Spec, &Request) -> source::Result<Box<dyn Source>> + Send>;
 type Shared = Arc<Pooled<Packet>>;
+
+/// Is shown every frame, including those that processing misses. It must not wait.
+pub type Tap = Box<dyn FnMut(Arrival) + Send>;
+
+/// A frame as a [`Tap`] gets it.
+pub struct Arrival {
+    pub(crate) packet: Shared,
+    pub(crate) rate: Rate,
+    /// When it was taken, from the source's first frame.
+    pub(crate) time: Duration,
+    /// The frames that the source lost or damaged since the last one.
+    pub(crate) lost: u64,
+    pub(crate) outage: Option<Duration>,
+    /// The overrides of its colour space.
+    pub(crate) matrix: Option<Matrix>,
+    pub(crate) range: Option<ColorRange>,
+}
 
 /// What to capture from.
 pub struct Origin {
@@ -40,9 +62,9 @@ impl Origin {
         Self { patient: true, ..self }
     }
 
-    /// Offers every frame to `recorder`, from the first one on.
-    pub fn recorded_by(self, recorder: Option<&Recorder>) -> Self {
-        Self { tap: recorder.map(Recorder::tap), ..self }
+    /// Shows `tap` every frame, from the first one on.
+    pub fn tapped(self, tap: Option<Tap>) -> Self {
+        Self { tap, ..self }
     }
 
     /// Gives `capture`, which is about to be dropped, a moment to release its camera first.
@@ -66,7 +88,7 @@ pub enum Delivery {
 
 enum Command {
     Pause(bool),
-    Advance,
+    Step { shown: u64, backward: bool },
     Seek(u64),
     SetControl(u32, i64),
 }
@@ -83,13 +105,20 @@ pub struct Capture {
 impl Capture {
     /// Starts the thread. The frames disconnect once `monitor` has the final status.
     pub fn start(mut origin: Origin, delivery: Delivery, monitor: &Monitor) -> (Self, Receiver<Shared>) {
-        let ((commands, orders), (mailbox, frames), (alive, stopped)) =
+        monitor.lock().progress.cannot_stall = origin.spec.is_on_demand();
+        let ((sender, commands), (mailbox, frames), (alive, stopped)) =
             (unbounded(), Mailbox::new(), bounded(0));
         let (tap, (owned, owner)) = (Arc::new(Mutex::new(origin.tap.take())), bounded(0));
-        let links =
-            Links { orders, owner, mailbox, monitor: monitor.clone(), tap: Arc::clone(&tap), _alive: alive };
+        let links = Links {
+            commands,
+            owner,
+            mailbox,
+            monitor: monitor.clone(),
+            tap: Arc::clone(&tap),
+            _alive: alive,
+        };
         monitor.spawn("capture", CaptureThread::new(origin, delivery, links), CaptureThread::run);
-        (Self { commands, tap, stopped, _owned: owned }, frames)
+        (Self { commands: sender, tap, stopped, _owned: owned }, frames)
     }
 
     /// Stops or resumes delivery. Cameras and pipes are still drained.
@@ -97,9 +126,9 @@ impl Capture {
         self.send(Command::Pause(paused));
     }
 
-    /// Delivers one more frame while paused.
-    pub fn advance(&self) {
-        self.send(Command::Advance);
+    /// Delivers the good frame before or after the one that is `shown`, while paused. Steps add up.
+    pub fn step(&self, shown: u64, backward: bool) {
+        self.send(Command::Step { shown, backward });
     }
 
     /// Goes to frame `index` of a file, and delivers it even while paused.
@@ -112,9 +141,9 @@ impl Capture {
         self.send(Command::SetControl(id, value));
     }
 
-    /// Offers every frame from now on to `recorder`, including those that processing misses.
-    pub fn record(&self, recorder: &Recorder) {
-        *self.tap.lock() = Some(recorder.tap());
+    /// Shows `tap` every frame from now on.
+    pub fn tap(&self, tap: Tap) {
+        *self.tap.lock() = Some(tap);
     }
 
     fn send(&self, command: Command) {

@@ -11,20 +11,27 @@ use std::{
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 
-use super::{Command, Delivery, Origin, Shared};
+use super::{
+    Arrival, Command, Delivery, Origin, Shared, Tap,
+    clock::{Clock, Stamp},
+    transport::Transport,
+};
 use crate::{
-    pipeline::{Monitor, Pool, Pooled, Status, Step, mailbox::Mailbox, record::Tap},
-    source::{self, Error, Kind, Outcome, Packet, Rate, Source, SourceInfo},
+    image::Frame,
+    pipeline::{Monitor, Pool, Pooled, Status, Step, mailbox::Mailbox},
+    source::{self, Error, Kind, Outcome, Packet, Rate, Source, SourceInfo, decode_jpeg},
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const SLOWEST_RETRY: Duration = Duration::from_secs(1);
 /// How far a paced source may fall behind and still catch up. Beyond it, its clock restarts.
 const MOST_LAG: Duration = Duration::from_millis(20);
+/// A replay does not sit through more of an outage than this.
+const LONGEST_REPLAYED_GAP: Duration = Duration::from_secs(10);
 
 /// The thread's ends of its connections.
 pub(super) struct Links {
-    pub orders: Receiver<Command>,
+    pub commands: Receiver<Command>,
     /// Disconnects when the handle is dropped.
     pub owner: Receiver<()>,
     pub mailbox: Mailbox<Shared>,
@@ -41,22 +48,14 @@ pub(super) struct CaptureThread {
     packets: Pool<Packet>,
     /// The controls that were set, to set again after a reconnection.
     settings: BTreeMap<u32, i64>,
-    paused: bool,
-    /// One frame is to be delivered despite the pause.
-    owed: bool,
+    transport: Transport,
+    clock: Clock,
 }
 
 impl CaptureThread {
     pub fn new(origin: Origin, delivery: Delivery, links: Links) -> Self {
-        Self {
-            origin,
-            delivery,
-            links,
-            packets: Pool::default(),
-            settings: BTreeMap::new(),
-            paused: false,
-            owed: false,
-        }
+        let (packets, settings, transport, clock) = Default::default();
+        Self { origin, delivery, links, packets, settings, transport, clock }
     }
 
     pub fn run(&mut self) {
@@ -71,7 +70,7 @@ impl CaptureThread {
                 let info = source.info();
                 (name, was_camera) = (info.name.clone(), info.kind == Kind::Camera);
                 self.origin.spec = info.reopen.clone().unwrap_or(self.origin.spec.clone());
-                self.stream(&mut *source, &info)
+                self.stream(&mut *source, info)
             });
             let Err(error) = ended else { break Status::Ended };
             let message = format!("{}: {error}", if name == "-" { "standard input" } else { &name });
@@ -79,68 +78,108 @@ impl CaptureThread {
             if !(is_live && was_camera || self.origin.patient && error.may_pass()) {
                 break Status::Failed(message);
             }
-            self.links.monitor.announce(|telemetry| telemetry.status = Status::Retrying(message));
+            self.links.monitor.announce(|telemetry| telemetry.set_status(Status::Retrying(message)));
+            self.clock.was_reopened = true;
             retry =
                 if started.elapsed() > SLOWEST_RETRY { FIRST_RETRY } else { SLOWEST_RETRY.min(2 * retry) };
-            if !matches!(self.obey(Instant::now() + retry, None), Ok(true)) {
+            if !self.take_commands(Instant::now() + retry, None) {
                 return;
             }
         };
-        self.links.monitor.announce(|telemetry| {
-            if !matches!(telemetry.status, Status::Failed(_)) {
-                telemetry.status = status;
-            }
-        });
+        self.links.monitor.announce(|telemetry| telemetry.set_status(status));
     }
 
     /// Delivers frames until the source ends or fails, or nobody is listening.
-    fn stream(&mut self, source: &mut dyn Source, info: &SourceInfo) -> source::Result<()> {
+    fn stream(&mut self, source: &mut dyn Source, mut info: SourceInfo) -> source::Result<()> {
         for (&id, &value) in &self.settings {
             source.set_control(id, value).ok();
         }
-        let paced = info.kind.is_on_demand() && self.delivery == Delivery::Newest;
-        let mut shown = info.clone();
-        if info.kind != Kind::Camera {
-            shown.mode.rate = self.origin.request.fps.or(info.mode.rate).or(paced.then_some(Rate::USUAL));
+        let (kind, paced) = (info.kind, info.kind.is_on_demand() && self.delivery == Delivery::Newest);
+        if kind != Kind::Camera {
+            info.mode.rate = self.origin.request.fps.or(info.mode.rate).or(paced.then_some(Rate::USUAL));
         }
-        let (rate, controls) = (shown.mode.rate.unwrap_or(Rate::USUAL), source.controls());
-        self.links.monitor.announce(|telemetry| {
-            (telemetry.status, telemetry.source, telemetry.controls) =
-                (Status::Running, Some(shown), controls);
-            telemetry.last_heard = Some(Instant::now());
-        });
+        let (rate, controls) = (info.mode.rate, source.controls());
+        self.links.monitor.announce(|telemetry| telemetry.open(info, controls));
 
-        let (mut due, mut waiting_since, mut ends_in_a_row) = (Instant::now(), Instant::now(), 0);
-        while self.obey(due, Some((source, paced)))? {
+        let period = rate.unwrap_or(Rate::USUAL).period();
+        // When the last frame was due, and when the next is to be read.
+        let (mut due, mut read_at) = (Instant::now(), Instant::now());
+        let (mut waiting_since, mut ends_in_a_row) = (Instant::now(), 0);
+        while self.take_commands(read_at, Some((source, paced))) {
+            self.transport.target.take().map(|index| source.seek(index)).transpose()?;
             let mut packet = self.packets.take();
-            (packet.captured, packet.missed) = (None, 0);
-            match source.read(&mut packet) {
-                Ok(Outcome::Frame) => {
-                    let now = Instant::now();
-                    packet.captured.get_or_insert(now);
-                    if !self.deliver(packet, info.kind, rate, waiting_since) {
-                        break;
-                    }
-                    if paced {
-                        due = if now > due + rate.period() + MOST_LAG { now } else { due } + rate.period();
-                    }
-                    (waiting_since, ends_in_a_row) = (Instant::now(), 0);
+            match self.read(source, &mut packet) {
+                Ok(Outcome::Frame) => {}
+                Ok(Outcome::Idle | Outcome::Corrupt) => continue,
+                Ok(Outcome::End) | Err(Error::Cut { .. })
+                    if !self.clock.has_started() && self.clock.damaged > 0 =>
+                {
+                    return Err(Error::Invalid(self.links.monitor.lock().damage_report()));
                 }
-                Ok(Outcome::Idle) => {}
-                Ok(Outcome::Corrupt) => self.links.monitor.lock().lost.corrupt += 1,
                 // A seek past the end can end a file once; ending again at the start means it is empty.
                 end @ (Ok(Outcome::End) | Err(Error::Cut { .. })) if paced && ends_in_a_row < 2 => {
                     ends_in_a_row += 1;
                     self.rewind(source, end.err())?;
+                    continue;
                 }
-                Ok(Outcome::End) if self.links.monitor.lock().count(Step::CaptureWait) == 0 => {
+                Ok(Outcome::End) if !self.clock.has_started() => {
                     return Err(Error::Invalid("there are no frames in it".into()));
                 }
                 Ok(Outcome::End) => break,
                 Err(error) => return Err(error),
             }
+
+            let stamp = self.clock.stamp(&mut packet, kind, rate);
+            if paced {
+                due += stamp.interval.min(LONGEST_REPLAYED_GAP.max(period));
+                let has_own_time = packet.time.is_some() && !self.transport.paused;
+                if has_own_time && !self.wait_for_its_time(due, source) {
+                    (due, read_at) = (Instant::now(), Instant::now());
+                    continue;
+                }
+                let is_late = Instant::now() > due + period + MOST_LAG;
+                due = if is_late { Instant::now() } else { due.min(Instant::now()) };
+                // A frame's own time is known only once it has been read.
+                read_at = due + if has_own_time { stamp.interval.min(period) / 2 } else { period };
+                self.links.monitor.lock().keeps_recorded_times = has_own_time && !is_late;
+            }
+            packet.captured.get_or_insert_with(Instant::now);
+            if !self.deliver(packet, &stamp, kind, rate, waiting_since) {
+                break;
+            }
+            (waiting_since, ends_in_a_row) = (Instant::now(), 0);
         }
         Ok(())
+    }
+
+    /// Reads into a packet that has nothing left of its last use, and counts a damaged frame.
+    fn read(&mut self, source: &mut dyn Source, packet: &mut Packet) -> source::Result<Outcome> {
+        packet.jpeg.clear();
+        (packet.captured, packet.time, packet.missed) = (None, None, 0);
+        let outcome = source.read(packet)?;
+        packet.time.take_if(|_| self.origin.request.fps.is_some());
+        // The first frame and a step must come to a picture, so their JPEG is tried here.
+        let must_be_good =
+            self.delivery == Delivery::Newest && (self.transport.owed || !self.clock.has_started());
+        let cause = match outcome {
+            Outcome::Corrupt => Some("it was short, or marked as damaged".into()),
+            Outcome::Frame if must_be_good && !packet.jpeg.is_empty() => {
+                decode_jpeg(&packet.jpeg, &mut Frame::default()).err().map(|error| error.to_string())
+            }
+            _ => None,
+        };
+        let Some(cause) = cause else { return Ok(outcome) };
+        self.clock.damaged += 1;
+        self.transport.pass_damaged();
+        self.links.monitor.lock().count_damaged(cause);
+        Ok(Outcome::Corrupt)
+    }
+
+    /// Holds a replayed frame until `due`. Returns false if it is no longer the one wanted.
+    fn wait_for_its_time(&mut self, due: Instant, source: &mut dyn Source) -> bool {
+        // A gap in a recording is no silence of the file.
+        self.links.monitor.lock().last_heard = Some(due);
+        self.take_commands(due, Some((source, true))) && self.transport.target.is_none()
     }
 
     fn rewind(&mut self, source: &mut dyn Source, cut: Option<Error>) -> source::Result<()> {
@@ -153,50 +192,75 @@ impl CaptureThread {
     }
 
     /// Returns false if no more frames are wanted.
-    fn deliver(&mut self, packet: Pooled<Packet>, kind: Kind, rate: Rate, waiting_since: Instant) -> bool {
+    fn deliver(
+        &mut self,
+        packet: Pooled<Packet>,
+        stamp: &Stamp,
+        kind: Kind,
+        rate: Option<Rate>,
+        waiting_since: Instant,
+    ) -> bool {
         let (packet, lossless) =
             (Arc::new(packet), self.delivery != Delivery::Newest && kind != Kind::Camera);
-        if let Some(tap) = &*self.links.tap.lock() {
-            tap.offer(Arc::clone(&packet), rate);
+        if let Some(tap) = &mut *self.links.tap.lock() {
+            tap(Arrival {
+                packet: Arc::clone(&packet),
+                rate: rate.unwrap_or(Rate::USUAL),
+                time: stamp.time,
+                lost: stamp.lost,
+                outage: stamp.outage.map(|outage| outage.duration),
+                matrix: None,
+                range: None,
+            });
         }
-        let wanted = !self.paused || std::mem::take(&mut self.owed);
+        let is_wanted = self.transport.admits(packet.index);
         let mut telemetry = self.links.monitor.lock();
-        telemetry.last_heard = Some(Instant::now());
-        if !wanted {
+        telemetry.progress.last_frame = Some(Instant::now());
+        // Nothing is expected of a paused file.
+        telemetry.last_heard =
+            telemetry.progress.last_frame.filter(|_| !(self.transport.paused && kind.is_on_demand()));
+        if !is_wanted {
             return true;
         }
         telemetry.lost.driver += u64::from(packet.missed);
+        // A source that is made to wait has no outages of its own.
+        if let Some(outage) = stamp.outage.filter(|_| !lossless) {
+            telemetry.count_outage(outage.duration, outage.frames);
+        }
         telemetry.record(Step::CaptureWait, packet.index, waiting_since, waiting_since.elapsed());
-        let is_last = self.delivery == Delivery::Every { most: telemetry.count(Step::CaptureWait) };
+        telemetry.progress.captured += 1;
+        let is_last = self.delivery == Delivery::Every { most: telemetry.progress.captured };
         drop(telemetry);
         if lossless {
             return self.links.mailbox.queue(packet, &self.links.owner) && !is_last;
         }
         if self.links.mailbox.post(packet).is_some() {
-            self.links.monitor.lock().lost.processing += 1;
+            let mut telemetry = self.links.monitor.lock();
+            telemetry.lost.processing += 1;
+            telemetry.progress.discarded += 1;
         }
         true
     }
 
     /// Carries out commands until `deadline`, and beyond it while a paced source is paused.
     /// Returns false if nobody is listening.
-    fn obey(&mut self, deadline: Instant, mut open: Option<(&mut dyn Source, bool)>) -> source::Result<bool> {
-        // Dragging a slider asks for many frames, and only the last is worth the seek.
-        let mut target = None;
+    fn take_commands(&mut self, deadline: Instant, mut open: Option<(&mut dyn Source, bool)>) -> bool {
+        let paced = open.as_ref().is_some_and(|open| open.1);
         loop {
-            let paced = open.as_ref().is_some_and(|open| open.1);
-            let order = match (paced && self.paused, self.owed) {
-                (true, false) => self.links.orders.recv().map_err(RecvTimeoutError::from),
-                (true, true) => self.links.orders.recv_deadline(Instant::now()),
-                _ => self.links.orders.recv_deadline(deadline),
+            let Transport { paused, owed, target, .. } = self.transport;
+            let command = match paced {
+                true if owed || target.is_some() => self.links.commands.recv_deadline(Instant::now()),
+                true if paused => self.links.commands.recv().map_err(RecvTimeoutError::from),
+                _ => self.links.commands.recv_deadline(deadline),
             };
-            match order {
+            match command {
                 Ok(Command::Pause(paused)) => {
-                    (self.paused, self.owed) = (paused, false);
-                    self.links.monitor.lock().last_heard = Some(Instant::now());
+                    self.transport.pause(paused);
+                    self.links.monitor.lock().last_heard = (!(paused && paced)).then(Instant::now);
                 }
-                Ok(Command::Advance) => self.owed = self.paused,
-                Ok(Command::Seek(index)) => (target, self.owed) = (Some(index), self.paused),
+                Ok(Command::Step { shown, backward }) if paced => self.transport.step(shown, backward),
+                Ok(Command::Step { backward, .. }) => self.transport.owed |= paused && !backward,
+                Ok(Command::Seek(index)) => self.transport.seek(index),
                 Ok(Command::SetControl(id, value)) => {
                     self.settings.insert(id, value);
                     let Some((source, _)) = &mut open else { continue };
@@ -206,13 +270,9 @@ impl CaptureThread {
                             (refusal.map(|error| error.to_string()), controls);
                     });
                 }
-                Err(RecvTimeoutError::Disconnected) => return Ok(false),
-                Err(RecvTimeoutError::Timeout) => {
-                    return open
-                        .zip(target)
-                        .map_or(Ok(()), |(open, index)| open.0.seek(index))
-                        .map(|()| true);
-                }
+                Err(RecvTimeoutError::Disconnected) => return false,
+                // Frames that nothing is left to process are not worth capturing.
+                Err(RecvTimeoutError::Timeout) => return !self.links.monitor.lock().progress.has_crashed,
             }
         }
     }

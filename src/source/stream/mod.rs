@@ -81,10 +81,13 @@ impl Stream {
     pub(super) fn from_file(name: &str, mut file: File, start: u64, container: Container) -> Result<Self> {
         file.seek(SeekFrom::Start(start))?;
         let mut stream = Self::from_pipe(name, BufReader::new(file.try_clone()?), container)?;
-        let (first, frame_bytes) = match &stream.parser {
-            Parser::Raw(layout) => (start, layout.byte_count() as u64),
-            Parser::Y4m(reader) => (start + stream.offset(), reader.stored_frame_bytes()),
-            Parser::Mjpeg { .. } => (start, stream.offset().max(1)),
+        let (first, frame_bytes) = match (stream.offset(), &mut stream.parser) {
+            (_, Parser::Raw(layout)) => (start, layout.byte_count() as u64),
+            (header, Parser::Y4m(reader)) => {
+                reader.read_frame_line(&mut stream.input)?;
+                (start + header, reader.stored_frame_bytes())
+            }
+            (first_picture, Parser::Mjpeg { .. }) => (start, first_picture.max(1)),
         };
         let frame_count = file.metadata()?.len().saturating_sub(first) / frame_bytes;
         stream.index = Some(Index { file, offsets: vec![first], frame_count });
@@ -132,7 +135,7 @@ impl Stream {
                     }),
                 }
             }
-            Parser::Y4m(reader) => reader.read_frame(&mut self.input, &mut packet.frame, frames),
+            Parser::Y4m(reader) => reader.read_frame(&mut self.input, packet, frames),
             Parser::Mjpeg { splitter, first } => {
                 let picture = match first.take() {
                     Some((jpeg, picture)) => {
@@ -150,6 +153,22 @@ impl Stream {
                 }
             }
         }
+    }
+
+    /// Finds where a Y4M file's frames start, up to `frame`, from their `FRAME` lines alone.
+    fn index_frame_lines(&mut self, frame: u64) -> io::Result<()> {
+        let (Parser::Y4m(reader), Some(index)) = (&mut self.parser, &mut self.index) else { return Ok(()) };
+        let length = index.file.metadata()?.len();
+        while reader.has_frame_parameters && index.offsets.len() as u64 <= frame {
+            let start = index.file.seek(SeekFrom::Start(index.offsets[index.offsets.len() - 1]))?;
+            let is_frame = reader.read_frame_line(&mut BufReader::with_capacity(128, &index.file))?;
+            let end = start + reader.stored_frame_bytes();
+            if !is_frame || end > length {
+                break;
+            }
+            index.offsets.push(end);
+        }
+        Ok(())
     }
 
     fn jump(&mut self, frame: u64, offset: u64) -> io::Result<()> {
@@ -190,6 +209,7 @@ impl Source for Stream {
     }
 
     fn seek(&mut self, frame: u64) -> Result<()> {
+        self.index_frame_lines(frame)?;
         let Some(index) = &self.index else { return Ok(()) };
         let known = frame.min(index.offsets.len() as u64 - 1);
         let (offset, skipped) = (index.offsets[known as usize], frame - known);

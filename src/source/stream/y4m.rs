@@ -1,17 +1,21 @@
 //! YUV4MPEG2: a line of fields, then each frame as a `FRAME` line and its planes.
 //!
-//! Recordings add `XCOLORMATRIX`, which other readers skip, and `Crgb` or `Crgba` for packed RGB.
+//! Recordings add fields that other readers skip: `XCOLORMATRIX`, and on each `FRAME` line `XTIME` and any
+//! change of colour space. They have `Crgb` or `Crgba` for packed RGB.
 
-use std::io::{BufRead, Read};
+use std::{
+    io::{self, BufRead, Read},
+    time::Duration,
+};
 
 use super::fill;
 use crate::{
-    image::{ColorRange, ColorSpace, Frame, FrameLayout, PixelFormat, Size},
-    source::{Error, Outcome, Rate, Result, error::quoted},
+    image::{ColorSpace, Frame, FrameLayout, PixelFormat, Size},
+    source::{Error, Outcome, Packet, Rate, Result, error::quoted},
 };
 
 pub(crate) const SIGNATURE: &[u8] = b"YUV4MPEG2";
-pub(crate) const FRAME_LINE: &[u8] = b"FRAME\n";
+const FRAME_LINE: &[u8] = b"FRAME\n";
 const LONGEST_LINE: u64 = 4096;
 
 /// The `C` field of each format. A format's first entry is the one written.
@@ -29,12 +33,48 @@ const COLORSPACES: [(&str, PixelFormat); 11] = [
     ("rgba", PixelFormat::Rgba),
 ];
 
-/// The header for frames of `format`, if Y4M can hold it.
-pub(crate) fn header(format: PixelFormat, size: Size, color: ColorSpace, rate: Rate) -> Option<String> {
-    let (tag, _) = COLORSPACES.iter().find(|entry| entry.1 == format)?;
-    let (Size { width, height }, (frames, seconds)) = (size, rate.fraction());
-    let color = format!("XCOLORRANGE={} XCOLORMATRIX={}", color.range, color.matrix).to_uppercase();
-    Some(format!("YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C{tag} {color}\n"))
+/// Makes the lines of a recording.
+#[derive(Default)]
+pub(crate) struct Writer {
+    /// The first frame's layout, colour space and time.
+    first: Option<(FrameLayout, ColorSpace, Duration)>,
+}
+
+impl Writer {
+    /// What stands before the bytes of `frame`, which was taken at `time`: for the first, the header too.
+    pub fn lines_before(&mut self, frame: &Frame, rate: Rate, time: Duration) -> io::Result<String> {
+        let (layout, mut lines) = (frame.layout(), String::new());
+        if self.first.is_none() {
+            let tag = COLORSPACES.iter().find(|entry| entry.1 == layout.format());
+            let (tag, _) = tag.ok_or_else(|| io::Error::other("Y4M cannot hold this format"))?;
+            let (Size { width, height }, (frames, seconds)) = (layout.size(), rate.fraction());
+            let color = color_fields(frame.color);
+            lines = format!("YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C{tag}{color}\n");
+        }
+        let (first_layout, first_color, start) = *self.first.get_or_insert((layout, frame.color, time));
+        if layout != first_layout {
+            return Err(io::Error::other("the source changed its mode"));
+        }
+        let color = if frame.color == first_color { String::new() } else { color_fields(frame.color) };
+        // Lines of one length let a reader count the frames from the file's size.
+        Ok(format!("{lines}FRAME XTIME={:013.6}{color}\n", time.saturating_sub(start).as_secs_f64()))
+    }
+}
+
+fn color_fields(color: ColorSpace) -> String {
+    format!(" XCOLORRANGE={} XCOLORMATRIX={}", color.range, color.matrix).to_uppercase()
+}
+
+fn field<'a>(fields: &'a str, key: &str) -> Option<&'a str> {
+    fields.split_ascii_whitespace().find_map(|field| field.strip_prefix(key))
+}
+
+/// `color`, with what `fields` say of it.
+fn recolored(color: ColorSpace, fields: &str) -> ColorSpace {
+    color.overridden(
+        field(fields, "XCOLORMATRIX=").and_then(|name| name.parse().ok()),
+        field(fields, "XCOLORRANGE=").and_then(|name| name.parse().ok()),
+    )
 }
 
 /// How a stream's frames differ from the layout that they are delivered in.
@@ -68,7 +108,7 @@ impl Reader {
             return Err(Error::Invalid(format!("{} is not a whole Y4M header", quoted(&line))));
         };
         let fields = String::from_utf8_lossy(fields);
-        let field = |key: &str| fields.split_ascii_whitespace().find_map(|field| field.strip_prefix(key));
+        let field = |key: &str| field(&fields, key);
         let side = |key: &str| {
             let digits =
                 field(key).filter(|text| !text.is_empty() && text.bytes().all(|b| b.is_ascii_digit()));
@@ -77,10 +117,7 @@ impl Reader {
         };
         let size = Size::new(side("W")?, side("H")?);
         let (format, storage) = colorspace(&field("C").or(field("XYSCSS=")).unwrap_or("420").to_lowercase())?;
-        let color = ColorSpace {
-            matrix: field("XCOLORMATRIX=").and_then(|name| name.parse().ok()).unwrap_or_default(),
-            range: field("XCOLORRANGE=").and_then(|name| name.parse().ok()).unwrap_or(ColorRange::Limited),
-        };
+        let color = recolored(ColorSpace::default(), &fields);
         let (layout, rate) = (FrameLayout::new(format, size)?, field("F").and_then(|rate| rate.parse().ok()));
         Ok(Self {
             layout,
@@ -93,9 +130,18 @@ impl Reader {
         })
     }
 
-    /// The length of a frame in the stream, with a plain `FRAME` line.
+    /// The length of a frame in the stream, with a `FRAME` line like the last one read.
     pub fn stored_frame_bytes(&self) -> u64 {
-        (FRAME_LINE.len() + self.stored_bytes()) as u64
+        (self.line.len().max(FRAME_LINE.len()) + self.stored_bytes()) as u64
+    }
+
+    /// Reads a `FRAME` line, and returns whether that is what came.
+    pub fn read_frame_line(&mut self, input: &mut impl BufRead) -> io::Result<bool> {
+        self.line.clear();
+        input.take(LONGEST_LINE).read_until(b'\n', &mut self.line)?;
+        let is_frame = self.line.starts_with(b"FRAME") && self.line.ends_with(b"\n");
+        self.has_frame_parameters |= is_frame && self.line != FRAME_LINE;
+        Ok(is_frame)
     }
 
     fn stored_bytes(&self) -> usize {
@@ -112,19 +158,25 @@ impl Reader {
     pub fn read_frame(
         &mut self,
         input: &mut impl BufRead,
-        frame: &mut Frame,
+        packet: &mut Packet,
         frames: u64,
     ) -> Result<Outcome> {
-        self.line.clear();
-        if input.take(LONGEST_LINE).read_until(b'\n', &mut self.line)? == 0 {
-            return Ok(Outcome::End);
+        match self.read_frame_line(input)? {
+            true => {}
+            false if self.line.is_empty() => return Ok(Outcome::End),
+            false => {
+                return Err(Error::Cut {
+                    frames,
+                    detail: format!("{} is not a FRAME line", quoted(&self.line)),
+                });
+            }
         }
-        if !(self.line.starts_with(b"FRAME") && self.line.ends_with(b"\n")) {
-            return Err(Error::Cut { frames, detail: format!("{} is not a FRAME line", quoted(&self.line)) });
-        }
-        self.has_frame_parameters |= self.line != FRAME_LINE;
+        let fields = String::from_utf8_lossy(&self.line);
+        let seconds = field(&fields, "XTIME=").and_then(|seconds| seconds.parse().ok());
+        packet.time = seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
 
-        let (needed, pixels) = (self.stored_bytes(), frame.reshape(self.layout, self.color));
+        let color = recolored(self.color, &fields);
+        let (needed, pixels) = (self.stored_bytes(), packet.frame.reshape(self.layout, color));
         self.stored.clear();
         let read = match self.storage {
             Storage::Same => fill(input, pixels)?,

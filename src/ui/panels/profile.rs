@@ -113,7 +113,8 @@ fn losses(ui: &mut Ui, live: &Live) {
     let Profile { lost, captured, .. } = live.profile;
     heading(ui, "Frames lost");
     for (cause, count) in lost.by_cause() {
-        let percent = 100.0 * count as f64 / (captured + lost.driver + lost.corrupt).max(1) as f64;
+        let percent =
+            100.0 * count as f64 / (captured + lost.driver + lost.corrupt + lost.outage).max(1) as f64;
         row(
             ui,
             cause,

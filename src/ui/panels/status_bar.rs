@@ -6,7 +6,8 @@ use eframe::{
 };
 
 use crate::{
-    pipeline::{Limit, Recorded},
+    export::{Recorded, Recorder},
+    pipeline::Limit,
     ui::{Workbench, theme::Palette},
 };
 
@@ -25,8 +26,7 @@ pub fn status_bar(ui: &mut Ui, app: &mut Workbench) {
             ui.colored_label(palette.warning, "Debug build")
                 .on_hover_text("Every time is too long. Build with --release.");
         }
-        if let Some(Recorded { frames, skipped }) = app.recorder.as_ref().map(|recorder| recorder.progress())
-        {
+        if let Some(Recorded { frames, skipped }) = app.saves.recording(Recorder::progress) {
             let behind = if skipped > 0 { format!(", {skipped} left out") } else { String::new() };
             ui.label(
                 RichText::new(format!("Recording {frames:>5}{behind}")).monospace().color(palette.error),

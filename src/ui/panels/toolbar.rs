@@ -30,7 +30,7 @@ pub fn toolbar(ui: &mut Ui, app: &mut Workbench) {
         ui.separator();
         preset_menu(ui, app);
         Command::Snapshot.button(ui, false, &mut app.commands);
-        Command::Record.button(ui, app.recorder.is_some(), &mut app.commands);
+        Command::Record.button(ui, app.is_recording(), &mut app.commands);
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             Command::Help.button(ui, app.panels.help, &mut app.commands);
             Command::SidePanel.button(ui, app.settings.side_panel, &mut app.commands);

@@ -1,0 +1,50 @@
+//! A snapshot: one frame's picture, planes, figures and parameters, in a folder of their own.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::{Destination, Error, FileKind, planes, png, under_new_name};
+use crate::{
+    image::{Channel, FrameView, PlaneBuf},
+    kernels::Cpu,
+    pipeline::{Analysis, Analyzer, Params, Picture, Wanted, preset},
+};
+
+const PART: FileKind = FileKind { name: "snapshot", recognise: Some(|_| false) };
+
+/// Saves `picture` as `params` see it in a new folder inside `parent`, and returns that folder.
+pub fn snapshot(parent: &Path, picture: &Picture, params: &Params) -> Result<PathBuf, Error> {
+    let (frame, mut analysis) = (params.recolor(picture.frame()), Analysis::default());
+    let analysed = Analyzer::default().run(frame, params, Wanted::PLANES, &mut analysis);
+    analysed.map_err(io::Error::other).map_err(Error::writing(parent))?;
+    let folder = under_new_name(parent, "snapshot", "", |path| {
+        fs::create_dir(path).map(|()| path.to_owned()).map_err(Error::writing(path))
+    })?;
+    Destination::write_whole(&folder.join("picture.png"), PART, |output| {
+        png::encode(output, frame.size(), &to_rgb(frame).map_err(io::Error::other)?, "framescope")
+    })?;
+    planes::save_all(&analysis, &folder, "")?;
+    Destination::write_whole(&folder.join("preset.toml"), PART, |output| {
+        output.write_all(preset::to_text(params).as_bytes())
+    })?;
+    Destination::write_whole(&folder.join("analysis.json"), PART, |output| {
+        output.write_all(&serde_json::to_vec(&analysis.report(picture.index()))?)
+    })?;
+    Ok(folder)
+}
+
+fn to_rgb(frame: FrameView<'_>) -> crate::Result<Vec<u8>> {
+    let (mut rgb, mut plane) = (vec![0; 3 * frame.size().area()], PlaneBuf::new(frame.size()));
+    for (offset, channel) in [Channel::R, Channel::G, Channel::B].into_iter().enumerate() {
+        Cpu::new().extract(frame, channel, plane.view_mut())?;
+        rgb[offset..]
+            .iter_mut()
+            .step_by(3)
+            .zip(plane.view().rows().flatten())
+            .for_each(|(to, from)| *to = *from);
+    }
+    Ok(rgb)
+}

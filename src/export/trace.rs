@@ -1,0 +1,76 @@
+//! Each frame's steps as a Chrome trace, which Perfetto opens.
+
+use std::{
+    io::{self, BufWriter, Write},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use crossbeam_channel::Receiver;
+use serde_json::json;
+
+use super::{
+    Destination, Error, FileKind,
+    spool::{Spool, Written},
+};
+use crate::pipeline::{Span, SpanSink, Step};
+
+const START: &str = "{\"traceEvents\":[";
+/// The spans that can wait for the destination: a minute of a usual camera in the window.
+const QUEUE: usize = 1 << 13;
+
+/// A trace being written.
+pub struct Trace(Spool<Span>);
+
+impl Trace {
+    /// Replaces only a file that starts as a trace does.
+    pub const KIND: FileKind =
+        FileKind { name: "trace", recognise: Some(|head| head.starts_with(START.as_bytes())) };
+
+    /// Starts a trace, with one track for each step.
+    pub fn start(destination: Destination) -> Result<Self, Error> {
+        let origin = Instant::now();
+        Spool::start(destination, QUEUE, move |spans, output| write(BufWriter::new(output), spans, origin))
+            .map(Self)
+    }
+
+    /// What adds spans to it.
+    pub fn sink(&self) -> SpanSink {
+        let inlet = self.0.inlet.clone();
+        // Ages overlap each other, which the spans of one track must not.
+        Arc::new(move |span| (span.step != Step::Age).then(|| inlet.offer(span)).unwrap_or(()))
+    }
+
+    /// Ends the file. Says so if it lacks some spans.
+    pub(super) fn finish(self) -> Result<Option<String>, Error> {
+        self.0.finish()?;
+        let (dropped, path) = (self.0.inlet.dropped(), self.0.path().display());
+        Ok((dropped > 0)
+            .then(|| format!("{dropped} steps were left out of {path}, as it could not keep up.")))
+    }
+}
+
+fn write(mut output: impl Write, spans: &Receiver<Span>, origin: Instant) -> io::Result<Written> {
+    let process = json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": "framescope" } });
+    write!(output, "{START}\n{process}")?;
+    for step in Step::ALL {
+        let name = json!({ "name": step.label() });
+        let track =
+            json!({ "ph": "M", "pid": 1, "tid": step as u8 + 1, "name": "thread_name", "args": name });
+        write!(output, ",\n{track}")?;
+    }
+    let (microseconds, mut written) = (|time: Duration| time.as_nanos() as f64 / 1e3, Written::Nothing);
+    for Span { step, frame, start, duration } in spans {
+        let event = json!({
+            "ph": "X", "pid": 1, "tid": step as u8 + 1, "name": step.label(), "args": { "frame": frame },
+            "ts": microseconds(start.saturating_duration_since(origin)), "dur": microseconds(duration),
+        });
+        write!(output, ",\n{event}")?;
+        // A run that processed no frame is not worth an earlier trace.
+        if step == Step::Processing {
+            written = Written::Something;
+        }
+    }
+    output.write_all(b"\n]}\n")?;
+    output.flush().map(|()| written)
+}

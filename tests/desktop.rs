@@ -1,0 +1,123 @@
+//! The program's real window on an X server of its own: how it starts, and every way that it ends.
+#![cfg(target_os = "linux")]
+
+mod common;
+
+use std::{
+    fs,
+    io::{BufRead, BufReader},
+    process::Command,
+};
+
+use common::program::*;
+
+struct Desktop {
+    server: Running,
+    display: String,
+    scratch: Scratch,
+}
+
+impl Desktop {
+    fn new() -> Self {
+        let options = "-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset";
+        let (mut server, mut number) =
+            (Running::start(Command::new("Xvfb").args(options.split(' '))), String::new());
+        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
+        Self { server, display: format!(":{}", number.trim()), scratch: Scratch::new() }
+    }
+
+    fn start(&self, words: &str) -> Running {
+        let mut command = self.scratch.framescope(words);
+        let home = self.scratch.path("home");
+        Running::start(command.env("DISPLAY", &self.display).env("HOME", home).env_remove("XDG_CONFIG_HOME"))
+    }
+
+    fn xdotool(&self, words: &str) -> bool {
+        let output = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
+        output.unwrap().status.success()
+    }
+
+    fn shows_window(&self) -> bool {
+        self.xdotool("search --onlyvisible --name framescope")
+    }
+}
+
+impl Drop for Desktop {
+    /// Killed outright, the server would leave its socket behind.
+    fn drop(&mut self) {
+        self.server.signal("TERM", "");
+        self.server.0.wait().ok();
+    }
+}
+
+#[test]
+fn the_window_opens_with_either_renderer_and_replaces_its_own_screenshot() {
+    let desktop = Desktop::new();
+    for renderer in ["vulkan", "gl"] {
+        let words = format!(
+            "pattern:bars --frames 10 --pi-limits --renderer {renderer} --screenshot shot.png --json"
+        );
+        assert!(desktop.start(&words).finish().ok()[0]["timings"]["paint"].is_object());
+        let screen = image::open(desktop.scratch.path("shot.png")).unwrap().into_rgb8();
+        assert!(
+            screen.pixels().filter(|pixel| pixel[0] > 185 && pixel[1] < 5 && pixel[2] > 185).count() > 5000
+        );
+    }
+    let photo = fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png")).unwrap();
+    desktop.scratch.file("photo.png", photo);
+    desktop.scratch.file("damaged", good_and_damaged_jpeg(9)[1].repeat(3));
+    let before = desktop.scratch.contents();
+    for (words, mention) in [
+        ("shot.png --screenshot shot.png", "source as well"),
+        ("demo --screenshot photo.png", "not an earlier screenshot"),
+        ("missing.y4m --screenshot shot.png", "missing.y4m"),
+        ("damaged --screenshot shot.png", "all 3 of its frames are damaged"),
+    ] {
+        desktop.start(&format!("{words} --seconds 1")).finish().fails(1, mention);
+        assert!(desktop.scratch.contents() == before, "{words}");
+    }
+}
+
+#[test]
+fn quitting_hides_the_window_at_once_and_then_finishes_every_save() {
+    let desktop = Desktop::new();
+    let take = desktop.scratch.pipe("take");
+    let mut running = desktop.start("pattern:noise --size 3840x2160 --fps 2 --record take");
+    let mut take = fs::File::open(take).unwrap();
+    let snapshot = desktop.scratch.path("home/Pictures/framescope/snapshot-001");
+    wait_until("the window", || desktop.shows_window());
+    desktop.xdotool("search --onlyvisible --name framescope windowfocus --sync");
+    // A slow reader keeps the recording busy.
+    let mut sip =
+        || std::io::copy(&mut std::io::Read::take(&mut take, 1 << 16), &mut std::io::sink()).unwrap();
+    wait_until("a snapshot", || sip() > 0 && desktop.xdotool("key s sleep 0.2") && snapshot.exists());
+    desktop.xdotool("key r ctrl+q");
+    wait_until("the window to go", || sip() > 0 && !desktop.shows_window());
+    while sip() > 0 {}
+    running.finish().fails(0, "Recorded ");
+    for snapshot in fs::read_dir(snapshot.parent().unwrap()).unwrap() {
+        assert!(snapshot.unwrap().path().join("analysis.json").exists());
+    }
+}
+
+#[test]
+fn a_lost_display_costs_no_file() {
+    for renderer in ["vulkan", "gl"] {
+        let desktop = Desktop::new();
+        let words =
+            format!("demo --size 64x36 --threshold 77 --renderer {renderer} --record take --trace trace");
+        let mut running = desktop.start(&words);
+        let take = desktop.scratch.path("take");
+        wait_until("frames", || {
+            take.metadata().is_ok_and(|file| file.len() > 50_000) && desktop.shows_window()
+        });
+        desktop.server.signal("TERM", "");
+        let ran = running.finish();
+        ran.fails(1, "display was lost");
+        ran.fails(1, &format!("Recorded {} frames", run(framescope("analyze").arg(take)).ok().len()));
+        let read =
+            |name: &str| fs::read_to_string(desktop.scratch.path(name)).unwrap().parse::<serde_json::Value>();
+        assert!(read("trace").unwrap()["traceEvents"].is_array());
+        assert_eq!(read("home/.config/framescope/window.json").unwrap()["params"]["threshold"], 77);
+    }
+}
