@@ -20,14 +20,11 @@
 //! features `window`, `camera` and `gpu` add them one by one.
 
 pub mod cli;
-mod error;
 pub mod export;
-pub mod image;
-pub mod kernels;
 pub mod pipeline;
 pub mod source;
 mod text;
 #[cfg(feature = "window")]
 pub mod ui;
 
-pub use error::{Error, Result};
+pub use framescope_kernels::{self as kernels, Error, Result, image};

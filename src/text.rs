@@ -56,9 +56,3 @@ pub(crate) use {choice, serde_as_text};
 pub(crate) fn list(items: impl IntoIterator<Item: ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
 }
-
-/// Exactly `N` whole numbers between any of `separators`.
-pub(crate) fn numbers<const N: usize>(text: &str, separators: &[char]) -> Option<[usize; N]> {
-    let parsed: Option<Vec<_>> = text.split(separators).map(|part| part.trim().parse().ok()).collect();
-    parsed?.try_into().ok()
-}

@@ -4,8 +4,8 @@ use super::{Analysis, Detector, Error, MinMaxDevice, Params, Planes, Stage, Want
 use crate::{
     image::{FrameView, PlaneBuf, PlaneMut, Size},
     kernels::{
-        ChannelReader, Cpu,
-        detect::{Figures, Scan, Taps, Workspace},
+        CornerFinder, Cpu, EdgeFinder, PeakFinder,
+        scan::{ChannelReader, Scan, Tally, Taps, Workspace},
     },
 };
 
@@ -25,6 +25,9 @@ use crate::{
 pub struct Analyzer {
     cpu: Cpu,
     workspace: Workspace,
+    peaks: PeakFinder,
+    edges: EdgeFinder,
+    corners: CornerFinder,
     #[cfg(feature = "gpu")]
     gpu: Option<crate::kernels::gpu::Gpu>,
 }
@@ -61,14 +64,14 @@ impl Analyzer {
         };
         let on_cpu = params.minmax == MinMaxDevice::Cpu;
         let extremes = on_cpu.then_some((&mut analysis.extremes, params.locations));
-        let figures = Figures { counts: Some(&mut analysis.counts), extremes };
-        let scan = Scan { cpu: &self.cpu, source, taps, figures, workspace: &mut self.workspace };
+        let tally = Tally { counts: Some(&mut analysis.counts), extremes };
+        let scan = Scan { cpu: &self.cpu, source, taps, tally, workspace: &mut self.workspace };
         let ridges = sized(ridges, size_of(Stage::Ridges));
         let response = sized(response, Stage::Response.exists(params).then_some(size));
         analysis.corners.clear();
         analysis.found = match response {
             Some(response) => {
-                scan.corners(&params.corner_options(), response, &mut analysis.corners)?;
+                self.corners.scan(scan, &params.corner_options(), response, &mut analysis.corners)?;
                 if let Some(mut marks) = sized(result, size_of(Stage::Result)) {
                     marks.rows_mut().for_each(|row| row.fill(0));
                     analysis
@@ -79,9 +82,9 @@ impl Analyzer {
                 analysis.corners.len()
             }
             None if params.detector == Detector::Edges => {
-                scan.edges(&params.edge_options(), ridges, result.resize(size))?
+                self.edges.scan(scan, &params.edge_options(), ridges, result.resize(size))?
             }
-            None => scan.peaks(&params.peak_options(), result.resize(size))?,
+            None => self.peaks.scan(scan, &params.peak_options(), result.resize(size))?,
         };
 
         analysis.gpu_times = None;

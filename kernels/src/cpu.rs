@@ -1,0 +1,200 @@
+//! Where kernels run: a SIMD level, and threads that share an image in bands of rows.
+
+use std::{
+    ops::Range,
+    sync::{
+        Arc, Mutex, OnceLock,
+        atomic::{AtomicUsize, Ordering},
+    },
+    time::{Duration, Instant},
+};
+
+use super::SimdLevel;
+use crate::{
+    Result,
+    error::require,
+    image::{PlaneMut, Size},
+};
+
+/// The most threads that a [`Cpu`] takes.
+pub const MAX_THREADS: usize = 256;
+
+/// Waking a thread costs about as much as this many pixels, so smaller images use fewer threads.
+const PIXELS_PER_THREAD: usize = 400_000;
+
+/// A band recomputes a few rows of its neighbours, which thinner bands would not repay.
+const LEAST_BAND_ROWS: usize = 16;
+
+/// How long the caller stays awake for the last band. Sleeping would cost more than the wait.
+const LAST_BAND_WAIT: Duration = Duration::from_micros(200);
+
+/// Runs the kernels. Make one and keep it: clones share its threads.
+///
+/// ```
+/// use framescope_kernels::{Cpu, SimdLevel};
+///
+/// let cpu = Cpu::new().with_threads(4)?;
+/// assert_eq!((cpu.simd(), cpu.threads()), (SimdLevel::best(), 4));
+/// # Ok::<(), framescope_kernels::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Cpu {
+    simd: SimdLevel,
+    threads: usize,
+    /// The threads besides the caller, started by the first image that is large enough to use them.
+    /// If the system refuses them, the caller does every band itself.
+    helpers: Arc<OnceLock<Option<rayon_core::ThreadPool>>>,
+    band_rows: Option<usize>,
+}
+
+impl Cpu {
+    /// The best SIMD level, on the calling thread alone.
+    pub fn new() -> Self {
+        Self { simd: SimdLevel::best(), threads: 1, helpers: Arc::default(), band_rows: None }
+    }
+
+    /// Uses `simd` instead of the best level.
+    pub fn with_simd(self, simd: SimdLevel) -> Self {
+        Self { simd, ..self }
+    }
+
+    /// Uses up to `threads` threads, the caller's among them. Small images use fewer.
+    pub fn with_threads(self, threads: usize) -> Result<Self> {
+        Self::check_threads(threads)?;
+        if threads == self.threads() {
+            return Ok(self);
+        }
+        Ok(Self { threads, helpers: Arc::default(), ..self })
+    }
+
+    fn helpers(&self) -> Option<&rayon_core::ThreadPool> {
+        let named = || rayon_core::ThreadPoolBuilder::new().thread_name(|index| format!("band-{index}"));
+        self.helpers.get_or_init(|| named().num_threads(self.threads - 1).build().ok()).as_ref()
+    }
+
+    /// Fails unless [`with_threads`](Self::with_threads) takes `threads`.
+    pub fn check_threads(threads: usize) -> Result<()> {
+        require((1..=MAX_THREADS).contains(&threads), "threads", "from 1 to 256", threads)
+    }
+
+    /// Cuts every image into bands of `rows` rows and uses every thread, however small the image.
+    pub fn with_band_rows(self, rows: usize) -> Result<Self> {
+        require(rows > 0, "the rows in a band", "at least 1", rows)?;
+        Ok(Self { band_rows: Some(rows), ..self })
+    }
+
+    /// The SIMD level in use.
+    #[inline]
+    pub fn simd(&self) -> SimdLevel {
+        self.simd
+    }
+
+    /// The most threads that one call uses.
+    pub fn threads(&self) -> usize {
+        self.threads
+    }
+
+    /// The threads that an image of `size` is shared between.
+    pub fn threads_for(&self, size: Size) -> usize {
+        let worthwhile = if self.band_rows.is_some() { usize::MAX } else { size.area() / PIXELS_PER_THREAD };
+        worthwhile.clamp(1, self.threads())
+    }
+
+    /// Runs `work` on bands that cover `size`, each with its rows of `outputs`.
+    ///
+    /// A panic in any band reaches the caller, as does one for an output with fewer rows than `size`.
+    pub fn in_bands<O: Bands>(&self, size: Size, outputs: O, work: impl Fn(Range<usize>, O) + Sync) {
+        let mut threads = vec![(); self.threads_for(size)];
+        self.in_bands_with(size, outputs, &mut threads, |(), rows, band| work(rows, band));
+    }
+
+    /// The same with one thread for each of `states`, of which [`threads_for`](Self::threads_for) gives the
+    /// best number. A thread meets its bands from top to bottom. Panics if there are no states.
+    ///
+    /// Threads take bands as they become free, and bands shrink towards the end of the image, so big
+    /// and little cores finish together.
+    pub fn in_bands_with<O: Bands, W: Send>(
+        &self,
+        size: Size,
+        outputs: O,
+        states: &mut [W],
+        work: impl Fn(&mut W, Range<usize>, O) + Sync,
+    ) {
+        self.share_bands(size, outputs, states.iter_mut(), |state, rows, band| work(state, rows, band));
+    }
+
+    /// The same for states that do not lie in one slice.
+    pub(crate) fn share_bands<O: Bands, W: Send>(
+        &self,
+        size: Size,
+        outputs: O,
+        mut states: impl ExactSizeIterator<Item = W>,
+        work: impl Fn(&mut W, Range<usize>, O) + Sync,
+    ) {
+        let shares = if states.len() == 1 { 1 } else { 2 * states.len() };
+        let remaining = Mutex::new((0..size.height, outputs));
+        let next_band = || {
+            // Poisoned by a panic that is on its way to the caller.
+            let (rows, outputs) = &mut *remaining.lock().ok()?;
+            let count = self.band_rows.unwrap_or((rows.len() / shares).max(LEAST_BAND_ROWS)).min(rows.len());
+            rows.start += count;
+            (count > 0).then(|| (rows.start - count..rows.start, outputs.take_top(count)))
+        };
+        let busy = AtomicUsize::new(states.len());
+        let run = |mut state: W| {
+            while let Some((rows, band)) = next_band() {
+                work(&mut state, rows, band);
+            }
+            busy.fetch_sub(1, Ordering::Relaxed);
+        };
+        let own = states.next().expect("bands need the state of at least one thread");
+        let Some(pool) = (states.len() > 0 && self.threads > 1).then(|| self.helpers()).flatten() else {
+            return run(own);
+        };
+        pool.in_place_scope(|scope| {
+            for state in states {
+                scope.spawn(|_| run(state));
+            }
+            run(own);
+            let finished = Instant::now();
+            while busy.load(Ordering::Relaxed) > 0 && finished.elapsed() < LAST_BAND_WAIT {
+                std::hint::spin_loop();
+            }
+        });
+    }
+}
+
+impl Default for Cpu {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// A kernel's output planes, which can be handed out a band at a time: a [`PlaneMut`], an option or a
+/// pair of them, or `()` for none.
+pub trait Bands: Send {
+    /// Removes the first `rows` rows and returns them.
+    fn take_top(&mut self, rows: usize) -> Self;
+}
+
+impl Bands for () {
+    fn take_top(&mut self, _rows: usize) {}
+}
+
+impl<T: Copy + Send> Bands for PlaneMut<'_, T> {
+    fn take_top(&mut self, rows: usize) -> Self {
+        PlaneMut::take_top(self, rows)
+    }
+}
+
+impl<O: Bands> Bands for Option<O> {
+    fn take_top(&mut self, rows: usize) -> Self {
+        self.as_mut().map(|outputs| outputs.take_top(rows))
+    }
+}
+
+impl<A: Bands, B: Bands> Bands for (A, B) {
+    fn take_top(&mut self, rows: usize) -> Self {
+        (self.0.take_top(rows), self.1.take_top(rows))
+    }
+}

@@ -1,0 +1,214 @@
+//! Whole frames: one to three planes of bytes with a format and a colour space.
+
+use super::{Channel, ColorSpace, PixelFormat, Plane, PlaneBuf, PlaneMut, Size};
+use crate::{Error, Result, error::require};
+
+/// The longest side that a frame may have, in pixels.
+pub const MAX_SIDE: usize = 16384;
+
+/// Twice the longest row. Beyond it a stride is a typing error, and would size a huge buffer.
+const MAX_STRIDE: usize = 8 * MAX_SIDE;
+
+/// How a frame lies in one buffer, its planes following each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FrameLayout {
+    format: PixelFormat,
+    size: Size,
+    stride: usize,
+}
+
+impl FrameLayout {
+    /// Rows with no padding.
+    pub fn new(format: PixelFormat, size: Size) -> Result<Self> {
+        Self::with_stride(format, size, format.plane_size(0, size).width)
+    }
+
+    /// Rows of the first plane `stride` bytes apart. Planes of half the width have half the stride.
+    pub fn with_stride(format: PixelFormat, size: Size, stride: usize) -> Result<Self> {
+        if size.area() == 0 {
+            return Err(Error::Empty(size));
+        }
+        if size.width.max(size.height) > MAX_SIDE {
+            return Err(Error::TooLarge(size));
+        }
+        let row = format.plane_size(0, size).width;
+        if stride < row {
+            return Err(Error::Stride { stride, row });
+        }
+        require(stride <= MAX_STRIDE, "stride", "at most 131072 bytes", stride)?;
+        Ok(Self { format, size, stride })
+    }
+
+    /// The pixel format.
+    pub fn format(self) -> PixelFormat {
+        self.format
+    }
+
+    /// The size in pixels.
+    pub fn size(self) -> Size {
+        self.size
+    }
+
+    /// The bytes of a whole frame, with the padding of every row.
+    pub fn byte_count(self) -> usize {
+        self.planes().map(|(size, stride)| size.height * stride).sum()
+    }
+
+    /// Each plane's size in bytes and rows, and its stride.
+    pub(crate) fn planes(self) -> impl Iterator<Item = (Size, usize)> {
+        (0..self.format.plane_count()).map(move |plane| {
+            let size = self.format.plane_size(plane, self.size);
+            let halved = plane > 0 && matches!(self.format, PixelFormat::I420 | PixelFormat::Yuv422);
+            (size, size.width.max(if halved { self.stride.div_ceil(2) } else { self.stride }))
+        })
+    }
+}
+
+/// A borrowed frame.
+///
+/// ```
+/// use framescope_kernels::image::{Channel, FrameLayout, FrameView, PixelFormat, Size};
+///
+/// let bytes = [0; 33 * 17 + 2 * 17 * 9];
+/// let frame = FrameView::new(&bytes, FrameLayout::new(PixelFormat::I420, Size::new(33, 17))?)?;
+/// assert_eq!(frame.channel_size(Channel::U), Size::new(17, 9));
+/// # Ok::<(), framescope_kernels::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct FrameView<'a> {
+    format: PixelFormat,
+    size: Size,
+    color: ColorSpace,
+    planes: [Option<Plane<'a, u8>>; 3],
+}
+
+impl<'a> FrameView<'a> {
+    /// Views one buffer, in the [usual](ColorSpace::usual_for) colour space of its format.
+    pub fn new(bytes: &'a [u8], layout: FrameLayout) -> Result<Self> {
+        let mut planes = [(bytes, 0); 3];
+        let (mut start, mut needed) = (0, 0);
+        for (plane, (size, stride)) in planes.iter_mut().zip(layout.planes()) {
+            *plane = (bytes.get(start..).unwrap_or_default(), stride);
+            start += size.height * stride;
+            needed = start - (stride - size.width);
+        }
+        if bytes.len() < needed {
+            return Err(Error::BufferTooShort { needed, actual: bytes.len() });
+        }
+        Self::from_planes(layout.format, layout.size, &planes[..layout.format.plane_count()])
+    }
+
+    /// Views planes that lie apart, each given as its bytes and its stride.
+    pub fn from_planes(format: PixelFormat, size: Size, planes: &[(&'a [u8], usize)]) -> Result<Self> {
+        require(planes.len() == format.plane_count(), "the number of planes", "the format's", planes.len())?;
+        let mut frame = Self { format, size, color: ColorSpace::usual_for(format), planes: [None; 3] };
+        for (index, &(bytes, stride)) in planes.iter().enumerate() {
+            frame.planes[index] = Some(Plane::with_stride(bytes, format.plane_size(index, size), stride)?);
+        }
+        Ok(frame)
+    }
+
+    /// The same bytes in another colour space.
+    pub fn with_color(self, color: ColorSpace) -> Self {
+        Self { color, ..self }
+    }
+
+    /// The pixel format.
+    pub fn format(&self) -> PixelFormat {
+        self.format
+    }
+
+    /// The size in pixels.
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    /// The colour space.
+    pub fn color(&self) -> ColorSpace {
+        self.color
+    }
+
+    /// The bytes of plane `index`. Panics if the format has no such plane.
+    pub fn plane(&self, index: usize) -> Plane<'a, u8> {
+        self.planes[index].expect("the format has this plane")
+    }
+
+    /// The size of `channel` once extracted: stored chroma stays subsampled.
+    pub fn channel_size(&self, channel: Channel) -> Size {
+        self.size.subsampled(self.format.channel_block(channel))
+    }
+}
+
+impl<'a> From<Plane<'a, u8>> for FrameView<'a> {
+    /// A grey frame.
+    fn from(plane: Plane<'a, u8>) -> Self {
+        let planes = [Some(plane), None, None];
+        Self { format: PixelFormat::Gray, size: plane.size(), color: ColorSpace::JPEG, planes }
+    }
+}
+
+/// An owned frame whose buffer can be reused. The default one is a single black pixel.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Frame {
+    /// One long row, for the sake of its alignment.
+    bytes: PlaneBuf<u8>,
+    layout: FrameLayout,
+    /// The colour space.
+    pub color: ColorSpace,
+}
+
+impl Frame {
+    /// A frame of zero bytes.
+    pub fn new(layout: FrameLayout, color: ColorSpace) -> Self {
+        Self { bytes: PlaneBuf::new(Size::new(layout.byte_count(), 1)), layout, color }
+    }
+
+    /// Gives the frame a new shape and returns its bytes, to be overwritten.
+    pub fn reshape(&mut self, layout: FrameLayout, color: ColorSpace) -> &mut [u8] {
+        if layout != self.layout {
+            *self = Self::new(layout, color);
+        }
+        self.color = color;
+        self.bytes.view_mut().into_row(0)
+    }
+
+    /// Makes this frame a copy of `source` without its padding.
+    pub fn copy_from(&mut self, source: FrameView<'_>) -> Result<()> {
+        self.reshape(FrameLayout::new(source.format, source.size)?, source.color);
+        for (index, mut plane) in self.planes_mut().enumerate() {
+            plane.copy_from(source.plane(index));
+        }
+        Ok(())
+    }
+
+    /// The format, size and stride.
+    pub fn layout(&self) -> FrameLayout {
+        self.layout
+    }
+
+    /// All of the planes, one after another.
+    pub fn bytes(&self) -> &[u8] {
+        self.bytes.view().row(0)
+    }
+
+    /// The frame, to read.
+    pub fn view(&self) -> FrameView<'_> {
+        let view = FrameView::new(self.bytes(), self.layout).expect("the buffer was sized from the layout");
+        view.with_color(self.color)
+    }
+
+    /// The bytes of each plane, to write.
+    pub fn planes_mut(&mut self) -> impl Iterator<Item = PlaneMut<'_, u8>> {
+        let mut rest = self.bytes.view_mut().into_row(0);
+        self.layout.planes().map_while(move |(size, stride)| {
+            PlaneMut::with_stride(rest.split_off_mut(..size.height * stride)?, size, stride).ok()
+        })
+    }
+}
+
+impl Default for Frame {
+    fn default() -> Self {
+        let layout = FrameLayout { format: PixelFormat::Gray, size: Size::new(1, 1), stride: 1 };
+        Self::new(layout, ColorSpace::JPEG)
+    }
+}

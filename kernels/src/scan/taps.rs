@@ -1,0 +1,71 @@
+//! The planes that a pass writes only when they are wanted.
+
+use super::Operator;
+use crate::{
+    Bands, Border, Result,
+    gradient::magnitude_of,
+    image::{PlaneMut, Size},
+    simd::{Line, prelude::*},
+};
+
+/// Intermediate planes that somebody wants to see, each of the source's size.
+#[derive(Default)]
+pub struct Taps<'a> {
+    /// The extracted channel.
+    pub channel: Option<PlaneMut<'a, u8>>,
+    /// The detector's input: the channel after any blur.
+    pub blurred: Option<PlaneMut<'a, u8>>,
+    /// The detector's gradient along the rows.
+    pub dx: Option<PlaneMut<'a, i16>>,
+    /// The detector's gradient down the columns.
+    pub dy: Option<PlaneMut<'a, i16>>,
+    /// `min(|dx| + |dy|, 255)`.
+    pub magnitude: Option<PlaneMut<'a, u8>>,
+}
+
+impl Taps<'_> {
+    pub(super) fn expect_size(&self, size: Size) -> Result<()> {
+        let mut bytes = [&self.channel, &self.blurred, &self.magnitude].into_iter().flatten();
+        bytes.try_for_each(|plane| plane.expect_size(size))?;
+        [&self.dx, &self.dy].into_iter().flatten().try_for_each(|plane| plane.expect_size(size))
+    }
+
+    #[inline]
+    pub(super) fn want_gradient(&self) -> bool {
+        self.dx.is_some() || self.dy.is_some() || self.magnitude.is_some()
+    }
+
+    /// Writes the gradient of `lines` to `row`. The `spare` rows stand in for a `dx` or `dy` that is not wanted.
+    pub(super) fn write_gradient<S: Simd>(
+        &mut self,
+        simd: S,
+        (operator, border): (Operator, Border<u8>),
+        lines: &[Line<'_, u8>; 3],
+        is_outermost: bool,
+        spare: &mut [Vec<i16>; 2],
+        row: usize,
+    ) {
+        spare.iter_mut().for_each(|spare| spare.resize(lines[1].pixels.len(), 0));
+        let [spare_dx, spare_dy] = spare;
+        let dx = self.dx.as_mut().map_or(&mut spare_dx[..], |plane| plane.row_mut(row));
+        let dy = self.dy.as_mut().map_or(&mut spare_dy[..], |plane| plane.row_mut(row));
+        operator.apply(simd, lines, dx, dy);
+        border.clear_undefined(is_outermost, dx);
+        border.clear_undefined(is_outermost, dy);
+        if let Some(magnitude) = &mut self.magnitude {
+            magnitude_of(simd, dx, dy, magnitude.row_mut(row));
+        }
+    }
+}
+
+impl Bands for Taps<'_> {
+    fn take_top(&mut self, rows: usize) -> Self {
+        Self {
+            channel: self.channel.take_top(rows),
+            blurred: self.blurred.take_top(rows),
+            dx: self.dx.take_top(rows),
+            dy: self.dy.take_top(rows),
+            magnitude: self.magnitude.take_top(rows),
+        }
+    }
+}

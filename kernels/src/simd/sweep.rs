@@ -1,0 +1,210 @@
+//! Walks a row a vector at a time, so that a kernel's arithmetic is written once.
+//!
+//! ```text
+//! |--first--|--inner--|--inner--|
+//!                           |--last---|
+//! ```
+//!
+//! The last step overlaps the one before it instead of leaving a scalar tail, so a body must not mind
+//! seeing a pixel twice. Only steps at the ends look at borders or at rows shorter than a vector.
+#![allow(unsafe_code, reason = "bounds checks were a fifth to a third of each NEON loop")]
+
+use fearless_simd::prelude::*;
+
+/// A row with the values that stand just outside its two ends.
+#[derive(Clone, Copy)]
+pub struct Line<'a, T> {
+    /// The row.
+    pub pixels: &'a [T],
+    /// The value before its first pixel.
+    pub left: T,
+    /// The value after its last pixel.
+    pub right: T,
+}
+
+/// Inner steps in each turn of the loop. NEON has few addressing modes, so a turn costs it more.
+const UNROLL: usize = if cfg!(target_arch = "aarch64") { 4 } else { 1 };
+
+/// One step of a [`sweep!`](crate::sweep): a vector's worth of columns.
+///
+/// Its methods panic on a row that is shorter than the sweep's width, and on vectors that do not fit the
+/// sweep's lanes. Neither check is left in an optimised loop.
+#[derive(Clone, Copy)]
+pub struct Cursor<S> {
+    simd: S,
+    x: usize,
+    lanes: usize,
+    width: usize,
+    /// Constant once the body is inlined, so inner steps compile without the tests on it.
+    at_end: bool,
+}
+
+/// Runs a closure on the [`Cursor`] of each step of `lanes` pixels that it takes to cover `width`.
+///
+/// The last step may overlap the one before it, so write to another row than those that are read, and count
+/// with [`Cursor::new_lanes`]. Panics if `lanes` is 0.
+///
+/// It is a macro so as to inline the closure, which would otherwise lose its target features.
+#[macro_export]
+macro_rules! sweep {
+    ($simd:expr, $width:expr, $lanes:expr, |$at:ident| $body:block) => {
+        $crate::simd::for_each_step(
+            $simd,
+            $width,
+            $lanes,
+            #[inline(always)]
+            |$at| $body,
+        )
+    };
+}
+
+/// The loop of `sweep!`.
+#[inline(always)]
+pub fn for_each_step<S: Simd>(simd: S, width: usize, lanes: usize, mut body: impl FnMut(Cursor<S>)) {
+    assert!(lanes > 0, "a sweep needs at least one lane");
+    let last = width.saturating_sub(lanes);
+    let unrolled_last = last.saturating_sub((UNROLL - 1) * lanes);
+    let mut x = 0;
+    loop {
+        body(Cursor { simd, x, lanes, width, at_end: true });
+        if x == last {
+            return;
+        }
+        x += lanes;
+        while x < unrolled_last {
+            let inner = |step: usize| Cursor { simd, x: x + step * lanes, lanes, width, at_end: false };
+            body(inner(0));
+            if UNROLL == 4 {
+                body(inner(1));
+                body(inner(2));
+                body(inner(3));
+            }
+            x += UNROLL * lanes;
+        }
+        x = x.min(last);
+    }
+}
+
+impl<S: Simd> Cursor<S> {
+    /// `mask` as bits, less the lanes that the step before has covered and those past the end of the row.
+    #[inline(always)]
+    pub fn new_lanes<M: SimdMask<S>>(self, mask: M) -> u64 {
+        self.expect_lanes(M::LEN);
+        if self.row_is_short() {
+            return mask.to_bitmask() & !(u64::MAX << self.width);
+        }
+        let repeated = if self.at_end { self.x.next_multiple_of(self.lanes) - self.x } else { 0 };
+        mask.to_bitmask() >> repeated << repeated
+    }
+
+    /// The columns of the [`new_lanes`](Self::new_lanes) of `mask`, from the left.
+    #[inline(always)]
+    pub fn new_columns(self, mask: impl SimdMask<S>) -> impl Iterator<Item = usize> {
+        // NEON has no instruction that gathers a mask's bits, so ask the cheap question first.
+        let mut bits = if mask.any_true() { self.new_lanes(mask) } else { 0 };
+        std::iter::from_fn(move || {
+            let lane = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(self.x + lane)
+        })
+    }
+
+    #[inline(always)]
+    fn row_is_short(self) -> bool {
+        self.at_end && self.width < self.lanes
+    }
+
+    #[inline(always)]
+    fn expect_lanes(self, lanes: usize) {
+        assert!(lanes == self.lanes, "the vector does not have the sweep's lanes");
+    }
+
+    /// The samples to a pixel when a step has `elements` of them, once a row of `length` is known to hold
+    /// that many for the whole width.
+    #[inline(always)]
+    fn checked_samples(self, elements: usize, length: usize) -> usize {
+        assert!(elements.is_multiple_of(self.lanes), "the vectors are not a multiple of the sweep's lanes");
+        let samples = elements / self.lanes;
+        // A product could wrap round and pass.
+        assert!(self.width <= length / samples, "the row is shorter than the sweep");
+        samples
+    }
+
+    /// This step's pixels. Lanes past the end of a short row are zero.
+    #[inline(always)]
+    pub fn load<V: SimdBase<S>>(self, row: &[V::Element]) -> V {
+        self.load_many::<V, 1>(row)[0]
+    }
+
+    /// This step's pixels where they fill `N` vectors, being wide or having several samples each.
+    #[inline(always)]
+    pub fn load_many<V: SimdBase<S>, const N: usize>(self, row: &[V::Element]) -> [V; N] {
+        let samples = self.checked_samples(N * V::LEN, row.len());
+        let mut vectors = [V::splat(self.simd, Default::default()); N];
+        if self.row_is_short() {
+            return padded(&row[..self.width * samples], vectors);
+        }
+        // SAFETY: the row is not short, so `for_each_step` keeps `x + lanes` within `width`, and
+        // `checked_samples` found `width * samples` elements in it.
+        let step = unsafe { row.get_unchecked(self.x * samples..(self.x + self.lanes) * samples) };
+        for (vector, part) in vectors.iter_mut().zip(step.chunks_exact(V::LEN)) {
+            *vector = V::from_slice(self.simd, part);
+        }
+        vectors
+    }
+
+    /// This step's pixels, between their left and their right neighbours.
+    #[inline(always)]
+    pub fn neighbours<V: SimdBase<S>>(self, line: Line<'_, V::Element>) -> [V; 3] {
+        self.expect_lanes(V::LEN);
+        let (simd, x, row) = (self.simd, self.x, &line.pixels[..self.width]);
+        if !self.at_end {
+            // SAFETY: `for_each_step` keeps an inner step at least a pixel away from both ends of `width`.
+            let window = unsafe { row.get_unchecked(x - 1..x + self.lanes + 1) };
+            let centre = V::from_slice(simd, &window[1..=V::LEN]);
+            return [V::from_slice(simd, &window[..V::LEN]), centre, V::from_slice(simd, &window[2..])];
+        }
+        let centre =
+            if self.row_is_short() { padded(row, [V::splat(simd, line.right)])[0] } else { self.load(row) };
+        let before = x.checked_sub(1).map_or(line.left, |x| row[x]);
+        let after = row.get(x + V::LEN).copied().unwrap_or(line.right);
+        [centre.shift_elements_right::<1>(before), centre, centre.shift_elements_left::<1>(after)]
+    }
+
+    /// Writes this step's pixels.
+    #[inline(always)]
+    pub fn store<V: SimdBase<S>>(self, vector: V, row: &mut [V::Element]) {
+        self.store_many([vector], row);
+    }
+
+    /// Writes this step's pixels where they fill `N` vectors.
+    #[inline(always)]
+    pub fn store_many<V: SimdBase<S>, const N: usize>(self, vectors: [V; N], row: &mut [V::Element]) {
+        let samples = self.checked_samples(N * V::LEN, row.len());
+        if self.row_is_short() {
+            return store_short(vectors, &mut row[..self.width * samples]);
+        }
+        // SAFETY: as in `load_many`.
+        let step = unsafe { row.get_unchecked_mut(self.x * samples..(self.x + self.lanes) * samples) };
+        for (vector, part) in vectors.iter().zip(step.chunks_exact_mut(V::LEN)) {
+            vector.store_slice(part);
+        }
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn padded<S: Simd, V: SimdBase<S>, const N: usize>(row: &[V::Element], mut padding: [V; N]) -> [V; N] {
+    for (vector, part) in padding.iter_mut().zip(row.chunks(V::LEN)) {
+        vector.as_mut_slice()[..part.len()].copy_from_slice(part);
+    }
+    padding
+}
+
+#[cold]
+#[inline(never)]
+fn store_short<S: Simd, V: SimdBase<S>, const N: usize>(vectors: [V; N], row: &mut [V::Element]) {
+    for (vector, part) in vectors.iter().zip(row.chunks_mut(V::LEN)) {
+        part.copy_from_slice(&vector.as_slice()[..part.len()]);
+    }
+}
