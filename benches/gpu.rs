@@ -9,7 +9,7 @@ use anyhow::Result;
 use framescope::{
     image::{Plane, Size},
     kernels::{Cpu, Sample, gpu::Gpu},
-    pipeline::Spread,
+    telemetry::Spread,
 };
 
 fn median_microseconds<R>(mut run: impl FnMut() -> R) -> f64 {

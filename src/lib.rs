@@ -15,16 +15,32 @@
 //! # Ok::<(), framescope::Error>(())
 //! ```
 //!
-//! Each layer uses only those before it: [`image`], [`kernels`], [`source`], [`pipeline`], [`export`], the
-//! window and [`cli`]. With `default-features = false` there is no GUI, camera or GPU crate in the build; the
-//! features `window`, `camera` and `gpu` add them one by one.
+//! Each layer uses only those before it: [`image`], [`kernels`], [`source`], [`detectors`], [`telemetry`],
+//! [`pipeline`] and [`cli`]. A program that registers a detector or a source of its own and calls
+//! [`cli::main`] is all of framescope with that added. With `default-features = false` there is no GUI,
+//! camera or GPU crate in the build; the features `window`, `camera` and `gpu` add them one by one.
+#![cfg_attr(
+    not(feature = "window"),
+    allow(dead_code, unused_imports, reason = "some of it serves only the window")
+)]
 
+mod bench;
 pub mod cli;
-pub mod export;
+pub mod detectors;
+mod export;
+mod link;
 pub mod pipeline;
 pub mod source;
+pub mod telemetry;
 mod text;
 #[cfg(feature = "window")]
-pub mod ui;
+mod ui;
+
+#[cfg(test)]
+#[path = "../tests/common/mod.rs"]
+mod common;
+#[cfg(test)]
+extern crate self as framescope;
 
 pub use framescope_kernels::{self as kernels, Error, Result, image};
+pub use text::UnknownName;

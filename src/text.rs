@@ -1,58 +1,69 @@
 //! One spelling for each value, shared by flags, presets, JSON and the window.
 
-/// Serialises types as the text of their `Display` and `FromStr`.
-macro_rules! serde_as_text {
-    ($($name:ty),+) => {$(
-        impl serde::Serialize for $name {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
+use std::{ffi::OsStr, fmt::Display, str::FromStr, sync::Arc};
 
-        impl<'de> serde::Deserialize<'de> for $name {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
-            }
-        }
-    )+};
+use clap::builder::{PossibleValue, TypedValueParser};
+use strum::{EnumMessage, VariantArray};
+
+/// Each variant's name, and what its documentation says of it.
+pub(crate) fn variants<T: VariantArray + EnumMessage + Display>() -> Vec<(String, &'static str)> {
+    T::VARIANTS
+        .iter()
+        .map(|variant| (variant.to_string(), variant.get_documentation().unwrap_or("")))
+        .collect()
 }
 
-/// Declares an enum of named options. `clap::ValueEnum` supplies the names and descriptions.
-macro_rules! choice {
-    ($(#[$meta:meta])* $visibility:vis enum $name:ident { $($variants:tt)* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, clap::ValueEnum)]
-        $(#[$meta])*
-        $visibility enum $name { $($variants)* }
-
-        impl $name {
-            /// Every option, in the order of declaration.
-            pub fn all() -> &'static [Self] {
-                <Self as clap::ValueEnum>::value_variants()
-            }
-        }
-
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                f.pad(clap::ValueEnum::to_possible_value(self).ok_or(std::fmt::Error)?.get_name())
-            }
-        }
-
-        impl std::str::FromStr for $name {
-            type Err = String;
-
-            fn from_str(text: &str) -> Result<Self, String> {
-                <Self as clap::ValueEnum>::from_str(text, true)
-                    .map_err(|_| format!("{text:?} is not one of {}", $crate::text::list(Self::all())))
-            }
-        }
-
-        $crate::text::serde_as_text!($name);
-    };
+/// The error of a name that is none of `T`'s.
+pub(crate) fn unknown<T: VariantArray + Display>(text: &str) -> UnknownName {
+    UnknownName { text: text.into(), known: list(T::VARIANTS) }
 }
 
-pub(crate) use {choice, serde_as_text};
+/// A name that is not one of those that are known.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{text:?} is not one of {known}")]
+pub struct UnknownName {
+    pub(crate) text: String,
+    pub(crate) known: String,
+}
+
+/// Parses a flag with `P`, and lists its values in the help and in completions.
+#[derive(Clone)]
+pub(crate) struct Listed<P>(pub P, pub Arc<[(String, &'static str)]>);
+
+/// The parser of a flag that takes one of `T`'s variants.
+pub(crate) fn choices<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray + EnumMessage + Display + Clone + Send + Sync,
+    T: FromStr<Err: Into<Box<dyn std::error::Error + Send + Sync>>>,
+{
+    Listed(|text: &str| text.parse::<T>(), variants::<T>().into())
+}
+
+impl<P: TypedValueParser> TypedValueParser for Listed<P> {
+    type Value = P::Value;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        flag: Option<&clap::Arg>,
+        text: &OsStr,
+    ) -> Result<P::Value, clap::Error> {
+        self.0.parse_ref(command, flag, text)
+    }
+
+    fn possible_values(&self) -> Option<Box<dyn Iterator<Item = PossibleValue> + '_>> {
+        let describe = |(name, help): &(String, &'static str)| PossibleValue::new(name.clone()).help(*help);
+        (!self.1.is_empty()).then(|| Box::new(self.1.iter().map(describe)) as _)
+    }
+}
 
 /// `a, b, c`.
 pub(crate) fn list(items: impl IntoIterator<Item: ToString>) -> String {
     items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(", ")
+}
+
+/// What a panic said.
+pub(crate) fn panic_message(panic: &(dyn std::any::Any + Send)) -> String {
+    let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+    text.unwrap_or("no message").into()
 }

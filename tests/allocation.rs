@@ -8,8 +8,8 @@ use std::{
     sync::atomic::{AtomicUsize, Ordering},
 };
 
-use common::program::*;
-use framescope::{kernels::Blur, pipeline::*, source::Request};
+use common::{analysis::params, program::*, puppet::quiet_state};
+use framescope::{pipeline::*, source::Request};
 
 /// The smallest plane here is 640x360 chroma.
 const LEAST_PLANE: usize = 640 * 360;
@@ -52,15 +52,15 @@ fn buffers_are_reused() {
     let frame = demo_frames(1, request).remove(0);
     let mut wanted = Wanted::PLANES;
     (wanted.gradient_counts, wanted.waveform) = (true, true);
-    for &detector in Detector::all() {
-        let params = Params { detector, blur: Blur::Gaussian3, ..Params::default() };
+    for detector in Detector::all() {
+        let params = params(serde_json::json!({ "detector": detector, "blur": "3x3" }));
         let (mut analyzer, mut analysis) = (Analyzer::default(), Analysis::default());
-        let mut analyze = || analyzer.run(frame.view(), &params, wanted, &mut analysis).unwrap();
+        let mut analyze = || analyzer.run(frame.view(), &params, wanted.clone(), &mut analysis).unwrap();
         assert!(planes_allocated_by(&mut analyze) > 0);
         assert_eq!(planes_allocated_by(|| (0..10).for_each(|_| analyze())), 0, "{detector}");
 
-        let job = Job { params, pinned: None, wanted };
-        let session = Session::start(Origin::new(spec("demo"), request), job, Monitor::new(100, None, || ()));
+        let job = Job { params, pinned: None, wanted: wanted.clone() };
+        let session = Session::start(Origin::new(spec("demo"), request), job, quiet_state());
         let take = |frames| assert_eq!(session.results().iter().take(frames).count(), frames);
         take(20);
         assert!(planes_allocated_by(|| take(FRAMES)) <= LATE_GROWTH, "{detector}");

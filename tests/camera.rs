@@ -12,13 +12,15 @@ mod common;
 
 use std::{fs, os::unix::process::CommandExt, process::Command};
 
-use common::program::*;
+use common::{program::*, puppet::quiet_state};
 use framescope::{
     image::*,
     kernels::Cpu,
     pipeline::*,
     source::{camera::Backend, *},
+    telemetry::{Statistics, Step},
 };
+use strum::VariantArray;
 
 const DRIVER: &str = "/sys/bus/platform/drivers/vivid";
 
@@ -74,25 +76,22 @@ fn assert_colour_bars(frame: &Frame) {
 }
 
 fn live(request: Request) -> Session {
-    let session = Session::start(
-        Origin::new(spec("camera:0"), request).patient(),
-        Job::default(),
-        Monitor::new(100, None, || ()),
-    );
+    let session =
+        Session::start(Origin::new(spec("camera:0"), request).patient(), Job::default(), quiet_state());
     flowing(&session);
     session
 }
 
 fn flowing(session: &Session) {
-    let before = session.monitor().lock().count(Step::Processing);
-    wait_until("frames", || session.monitor().lock().count(Step::Processing) > before + 2);
-    assert_eq!(session.monitor().lock().status, Status::Running);
+    let before = session.state().lock().statistics.count(Step::Processing);
+    wait_until("frames", || session.state().lock().statistics.count(Step::Processing) > before + 2);
+    assert_eq!(session.state().lock().status, Status::Running);
 }
 
 fn retrying(session: &Session, cause: &str) {
     wait_until(
         cause,
-        || matches!(&session.monitor().lock().status, Status::Retrying(why) if why.contains(cause)),
+        || matches!(&session.state().lock().status, Status::Retrying(why) if why.contains(cause)),
     );
 }
 
@@ -185,13 +184,13 @@ mod webcams {
         reset();
         let session = live(small("yuyv"));
         v4l2_ctl("-c inject_v4l2_buf_flag_error=1");
-        wait_until("a corrupt frame", || session.monitor().lock().lost.corrupt == 1);
-        let before = session.monitor().lock().lost.driver;
+        wait_until("a corrupt frame", || session.state().lock().statistics.lost.corrupt == 1);
+        let before = session.state().lock().statistics.lost.driver;
         v4l2_ctl("-c percentage_of_dropped_buffers=100");
-        wait_until("the stall", || session.monitor().lock().stall().is_some());
+        wait_until("the stall", || session.state().lock().stall().is_some());
         v4l2_ctl("-c percentage_of_dropped_buffers=0");
         flowing(&session);
-        assert!(session.monitor().lock().lost.driver >= before + 10);
+        assert!(session.state().lock().statistics.lost.driver >= before + 10);
     }
 
     #[test]
@@ -200,12 +199,12 @@ mod webcams {
         for fault in ["inject_fatal_streaming_error", "disconnect"] {
             reset();
             let (faults, heard) = crossbeam_channel::unbounded();
-            let monitor = Monitor::new(100, None, move || {
+            let state = SharedState::new(Statistics::new(100, None), move || {
                 if std::thread::current().name() == Some("capture") {
                     faults.send(()).ok();
                 }
             });
-            let session = Session::start(Origin::new(spec("camera"), small("yuyv")), Job::default(), monitor);
+            let session = Session::start(Origin::new(spec("camera"), small("yuyv")), Job::default(), state);
             flowing(&session);
             Command::new("v4l2-ctl").args(["-c", &format!("{fault}=1")]).output().unwrap();
             wait_until("running, retrying and running again", || heard.len() >= 3);
@@ -264,7 +263,7 @@ mod webcams {
     fn a_busy_camera_is_named_and_taken_when_it_is_free() {
         reset();
         let other_program = spec("camera").open(&small("yuyv")).unwrap();
-        for backend in Backend::all() {
+        for backend in Backend::VARIANTS {
             run(&mut framescope(&format!("analyze camera --backend {backend}")))
                 .fails(1, "in use by another program");
         }
@@ -273,7 +272,7 @@ mod webcams {
         let waiting = Session::start(
             Origin::new(spec("camera"), small("yuyv")).patient(),
             Job::default(),
-            Monitor::new(9, None, || ()),
+            quiet_state(),
         );
         retrying(&waiting, "in use");
         drop(other_program);

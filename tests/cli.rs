@@ -4,11 +4,12 @@ mod common;
 
 use std::{fs, io::Read, process::Stdio};
 
-use common::program::*;
+use common::{analysis::*, program::*};
 use framescope::{
+    detectors::AnyPlane,
     image::{Channel, Frame, Rect},
-    kernels::{Blur, Border, CornerScore, Gradient, SimdLevel},
-    pipeline::{Detector, Params, preset, reference},
+    kernels::SimdLevel,
+    pipeline::{Detector, Params, preset},
 };
 use serde_json::{Value, json};
 
@@ -55,15 +56,16 @@ fn saved_planes_are_the_references() {
         let open = |name: &str| {
             npyz::NpyFile::new(fs::File::open(folder.join(format!("000000-{name}.npy"))).unwrap()).unwrap()
         };
-        let planes = reference::analyze(frame.view(), &params).unwrap().planes;
-        for (name, plane) in
-            [("channel", planes.channel), ("magnitude", planes.magnitude), (name, planes.result)]
-        {
-            assert_eq!(open(name).into_vec::<u8>().unwrap(), plane.view().to_vec());
-        }
-        for (name, plane) in [("dx", planes.dx), ("dy", planes.dy)] {
-            assert_eq!(open(name).shape(), [91, 161]);
-            assert_eq!(open(name).into_vec::<i16>().unwrap(), plane.view().to_vec());
+        let planes = plainly(frame.view(), &params).planes;
+        assert_eq!(fs::read_dir(&folder).unwrap().count(), if detector == Detector::Peaks { 5 } else { 6 });
+        for (output, plane) in planes.iter() {
+            let file = open(if output.name == "result" { name } else { output.name });
+            assert_eq!(file.shape(), [91, 161]);
+            match plane {
+                AnyPlane::U8(plane) => assert_eq!(file.into_vec::<u8>().unwrap(), plane.to_vec()),
+                AnyPlane::I16(plane) => assert_eq!(file.into_vec::<i16>().unwrap(), plane.to_vec()),
+                AnyPlane::F32(plane) => assert_eq!(file.into_vec::<f32>().unwrap(), plane.to_vec()),
+            }
         }
     }
 }
@@ -86,7 +88,7 @@ fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
     .ok()
     .remove(0);
     let stages = report["stages"].as_object().unwrap();
-    assert!(stages.len() == 8 && stages.values().all(|stage| stage["equal"] == true), "{report}");
+    assert!(stages.len() == 9 && stages.values().all(|stage| stage["equal"] == true), "{report}");
 }
 
 #[test]
@@ -154,21 +156,13 @@ fn stored_presets_and_recordings_open_whole() {
         range: 200,
         locations: 3,
         detector: Detector::Corners,
-        blur: Blur::Gaussian3,
-        threshold: 90,
-        gradient: Gradient::Scharr,
-        border: Border::Constant(7),
-        low: 20,
-        high: 300,
-        score: CornerScore::ShiTomasi,
-        quality: 0.05,
-        min_distance: 4.5,
-        max_corners: 12,
-        half_precision: true,
-        ..Params::default()
+        ..params(json!({
+            "blur": "3x3", "threshold": 90, "gradient": "scharr", "border": "constant:7", "low": 20, "high": 300,
+            "score": "shi-tomasi", "quality": 0.05, "min-distance": 4.5, "max-corners": 12, "half-precision": true,
+        }))
     };
     assert_eq!(preset::load(stored("preset.toml").as_ref()).unwrap(), params);
-    assert_eq!(preset::load(&Scratch::new().file("again.toml", preset::to_text(&params))).unwrap(), params);
+    assert_eq!(preset::to_text(&params), fs::read_to_string(stored("preset.toml")).unwrap());
 
     let packet = next_packet(&mut *spec(stored("recording.y4m")).open(&Default::default()).unwrap());
     assert_eq!(

@@ -7,6 +7,7 @@ use std::{fs, process::Command};
 use common::program::*;
 use framescope::{image::*, pipeline::Params, source::*};
 use serde_json::json;
+use strum::VariantArray;
 
 /// What ffmpeg writes for three frames that pan over a photograph.
 fn ffmpeg(size: &str, output_options: &str) -> Vec<u8> {
@@ -215,7 +216,7 @@ fn a_short_jpeg_is_dropped_and_counted_whatever_follows_the_cut() {
 
 #[test]
 fn stills_open_by_their_content_and_upright() {
-    let photo = common::photo("chelsea");
+    let photo = common::images::photo("chelsea");
     let png = fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/chelsea.png")).unwrap();
     assert_eq!(analyze(&png, "").ok(), expected([photo.view()], &Params::default()));
 
@@ -283,7 +284,7 @@ fn patterns_have_their_known_figures_in_every_format_down_to_one_pixel() {
     assert_eq!(first("pattern:flat --size 64x8")["max_count"], 512);
     assert_eq!(first("pattern:checkerboard --size 64x64")["min_count"], 2048);
     assert_eq!(first("pattern:bars --format rgb --channel b --size 16x1")["max_locations"][2], json!([4, 0]));
-    for (&pattern, &format) in Pattern::all()
+    for (&pattern, &format) in Pattern::VARIANTS
         .iter()
         .flat_map(|pattern| PixelFormat::all().iter().map(move |format| (pattern, format)))
     {

@@ -2,46 +2,15 @@
 
 mod common;
 
-use common::*;
+use common::{analysis::*, images::*};
 use fastrand::Rng;
 use framescope::{
+    detectors::{AnyPlane, Output},
     image::*,
-    kernels::{Blur, Border, CornerScore, Cpu, Gradient},
+    kernels::{Border, Cpu},
     pipeline::*,
 };
-
-fn random_params(rng: &mut Rng, frame: FrameView<'_>, channel: Channel) -> Params {
-    let offset = pick(rng, &[0, 16]);
-    Params {
-        channel,
-        roi: rng.bool().then(|| region(rng, frame.size())),
-        matrix: pick(rng, &[None, Some(Matrix::Bt709)]),
-        bins: pick(rng, &[1, 50, 256]),
-        offset,
-        range: pick(rng, &[220, 256 - offset]),
-        locations: pick(rng, &[0, 16, 10_000]),
-        detector: pick(rng, Detector::all()),
-        blur: pick(rng, Blur::all()),
-        gradient: pick(rng, Gradient::all()),
-        border: border(rng),
-        threshold: pick(rng, &[0, 32, 200]),
-        score: pick(rng, CornerScore::all()),
-        half_precision: rng.bool(),
-        ..Params::default()
-    }
-}
-
-fn for_every_channel(seeds: u64, mut check: impl FnMut(&mut Rng, FrameView<'_>, Channel)) {
-    for_seeds(seeds, |rng| {
-        for &format in PixelFormat::all() {
-            for &channel in Channel::all().iter().filter(|&&channel| format.has_channel(channel)) {
-                let size = size(rng);
-                let frame = frame(rng, format, size);
-                check(rng, frame.view(), channel);
-            }
-        }
-    });
-}
+use serde_json::json;
 
 #[test]
 fn the_fused_pass_equals_the_reference_whatever_it_did_before() {
@@ -50,7 +19,7 @@ fn the_fused_pass_equals_the_reference_whatever_it_did_before() {
         cpus.iter().map(|cpu| (Analyzer::on(cpu.clone()), Analysis::default())).collect();
     for_every_channel(10, |rng, frame, channel| {
         let params = random_params(rng, frame, channel);
-        let expected = reference::analyze(frame, &params).unwrap();
+        let expected = plainly(frame, &params);
         for (cpu, (analyzer, analysis)) in cpus.iter().zip(&mut reused) {
             let params = Params { simd: Some(cpu.simd()), threads: Some(cpu.threads()), ..params.clone() };
             analyzer.run(frame, &params, Wanted::PLANES, analysis).unwrap();
@@ -62,7 +31,7 @@ fn the_fused_pass_equals_the_reference_whatever_it_did_before() {
             );
             analyzer.run(frame, &params, Wanted::default(), analysis).unwrap();
             assert_eq!(analysis.report(0), expected.report(0));
-            assert_eq!([analysis.planes.dx.size(), analysis.planes.magnitude.size()], [Size::default(); 2]);
+            assert_eq!(analysis.planes.iter().count(), 2);
         }
     });
 }
@@ -74,7 +43,12 @@ fn the_fused_pass_equals_the_stand_alone_kernels_for_every_border() {
     for_every_channel(2, |rng, frame, channel| {
         for border in [Border::Replicate, Border::Reflect, Border::Constant(rng.u8(..)), Border::Undefined] {
             analyzer
-                .run(frame, &Params { channel, border, ..Params::default() }, Wanted::PLANES, &mut fused)
+                .run(
+                    frame,
+                    &params(json!({ "channel": channel, "border": border })),
+                    Wanted::PLANES,
+                    &mut fused,
+                )
                 .unwrap();
             let size = frame.channel_size(channel);
             let ([mut plane, mut peaks], [mut dx, mut dy]) =
@@ -85,41 +59,17 @@ fn the_fused_pass_equals_the_stand_alone_kernels_for_every_border() {
             cpu.suppress(strong.view(), Border::Constant(0), peaks.view_mut()).unwrap();
             assert_eq!(fused.histogram, cpu.histogram(plane.view()));
             assert_eq!(Some(&fused.extremes), cpu.min_max_location(plane.view(), 16).as_ref());
-            let Planes { channel, result, .. } = &fused.planes;
-            assert_eq!((channel, result, &fused.planes.dx, &fused.planes.dy), (&plane, &peaks, &dx, &dy));
+            let (u8s, i16s) = (AnyPlane::U8, AnyPlane::I16);
+            let separate = [
+                ("channel", u8s(plane.view())),
+                ("result", u8s(peaks.view())),
+                ("dx", i16s(dx.view())),
+                ("dy", i16s(dy.view())),
+            ];
+            for (name, plane) in separate {
+                assert_eq!(fused.planes.get(name.parse::<Output>().unwrap()), Some(plane));
+            }
         }
-    });
-}
-
-#[test]
-fn the_probe_gives_the_values_of_the_whole_planes() {
-    for_every_channel(4, |rng, frame, channel| {
-        let params = random_params(rng, frame, channel);
-        let whole = reference::analyze(frame, &params).unwrap();
-        let mut lean = Analysis::default();
-        Analyzer::default().run(frame, &params, Wanted::default(), &mut lean).unwrap();
-        let inside = params.roi.unwrap_or(frame.size().into());
-        let (x, y) = (inside.x + rng.usize(..inside.size.width), inside.y + rng.usize(..inside.size.height));
-        let found = probe(frame, &params, &lean, x, y).unwrap();
-        let (at, planes) = (
-            (found.point.x as usize - whole.region.x, found.point.y as usize - whole.region.y),
-            &whole.planes,
-        );
-        let expected = Stage::all()[1..].iter().filter(|stage| stage.exists(&params)).map(|&stage| {
-            let value = match stage {
-                Stage::Dx => planes.dx.view()[at].into(),
-                Stage::Dy => planes.dy.view()[at].into(),
-                Stage::Response => planes.response.view()[at],
-                Stage::Blurred => planes.blurred.view()[at].into(),
-                Stage::Magnitude => planes.magnitude.view()[at].into(),
-                Stage::Ridges => planes.ridges.view()[at].into(),
-                Stage::Result => planes.result.view()[at].into(),
-                _ => planes.channel.view()[at].into(),
-            };
-            (stage, value)
-        });
-        assert_eq!(found.stages, expected.collect::<Vec<_>>(), "{params:?}");
-        assert_eq!(probe(frame, &params, &lean, frame.size().width, y), None);
     });
 }
 
@@ -139,12 +89,16 @@ fn the_scopes_show_a_ramp_as_a_diagonal_with_one_gradient() {
 
 #[test]
 fn the_opencv_call_has_the_tuned_values() {
-    let params = Params { detector: Detector::Edges, low: 30, blur: Blur::Gaussian5, ..Params::default() };
+    let call = |keys| {
+        let Params { detector, options, .. } = params(keys);
+        detector.description().opencv.unwrap()(&options)
+    };
     assert_eq!(
-        params.opencv_call().unwrap(),
+        call(json!({ "detector": "edges", "low": 30, "blur": "5x5" })),
         "edges = cv2.Canny(cv2.GaussianBlur(gray, (5, 5), 0), 30, 150)"
     );
-    let params = Params { detector: Detector::Corners, score: CornerScore::ShiTomasi, ..Params::default() };
-    let call = "corners = cv2.goodFeaturesToTrack(gray, 200, 0.01, 10, blockSize=3, useHarrisDetector=False, k=0.04)";
-    assert_eq!(params.opencv_call().unwrap(), call);
+    assert_eq!(
+        call(json!({ "detector": "corners", "score": "shi-tomasi" })),
+        "corners = cv2.goodFeaturesToTrack(gray, 200, 0.01, 10, blockSize=3, useHarrisDetector=False, k=0.04)"
+    );
 }

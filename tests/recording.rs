@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::{fs, process::Command, time::Duration};
+use std::{process::Command, time::Duration};
 
 use common::program::*;
 use framescope::{image::*, pipeline::Params, source::*};
@@ -85,36 +85,17 @@ fn a_replay_keeps_to_the_recorded_times_unless_a_rate_is_given() {
     assert_eq!(profile("--fps 100")[0]["outages"]["count"], 0);
 }
 
+#[cfg(unix)]
 #[test]
 fn a_recorder_that_falls_behind_in_decoding_does_not_blame_the_disk() {
-    // Noise is far slower to decode than to write, and a pipe is read as fast as it comes.
+    // Noise is far slower to decode than to write, and the file is read as fast as it can be.
     let (mut rng, mut jpeg) = (fastrand::Rng::with_seed(0), Vec::new());
     let noise = image::GrayImage::from_fn(400, 300, |_, _| [rng.u8(..)].into());
     noise.write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 95)).unwrap();
     let scratch = Scratch::new();
-    let mut command = framescope("profile --fps 100000 --frames 30");
-    command.arg(scratch.file("clip", jpeg.repeat(2))).arg("--record").arg(scratch.path("take"));
-    let ran = run(&mut command);
-    assert!(ran.status == Some(0) && !ran.stderr.contains("disk"), "{}", ran.stderr);
-}
-
-#[cfg(unix)]
-#[test]
-fn frames_that_the_disk_is_too_slow_for_are_reported() {
-    use framescope::{export::*, pipeline::*};
-    // A pipe that nobody reads stands for the disk.
-    let scratch = Scratch::new();
-    let disk = scratch.pipe("disk");
-    let recorder =
-        Recorder::start(Destination::open(&disk, Recorder::KIND).unwrap(), &Params::default(), None);
-    let (recorder, request) =
-        (recorder.unwrap(), Request { fps: "500".parse().ok(), ..request("gray", "512x512") });
-    let origin = Origin::new(spec("pattern:flat"), request).tapped(Some(recorder.tap()));
-    let session = Session::start(origin, Job::default(), Monitor::new(9, None, || ()));
-    wait_until("frames to be left out", || recorder.progress().skipped > 0);
-    drop(session);
-    std::thread::spawn(|| fs::read(disk));
-    assert!(recorder.finish().unwrap().contains("the disk could not keep up"));
+    scratch.file("clip", jpeg.repeat(2));
+    let ran = run(&mut scratch.framescope("profile clip --fps 100000 --seconds 1 --record /dev/null"));
+    ran.fails(0, "as decoding MJPEG could not keep up");
 }
 
 fn packets(file: &std::path::Path) -> Vec<Packet> {

@@ -14,9 +14,11 @@ use super::{Input, Interrupted, print, remark, signals};
 use crate::{
     export::PlaneFolder,
     pipeline::{
-        Analysis, Analyzer, Capture, Countdown, Delivery, Monitor, Origin, Picture, Pool, RunLimit, Wanted,
+        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Delivery, Origin, Pool, RunLimit, SharedState,
+        Wanted,
     },
     source::{Kind, SourceInfo, Spec},
+    telemetry::{Profile, Statistics},
 };
 
 /// How long a wait for a good frame goes unremarked.
@@ -41,13 +43,13 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
     let (mut analyzer, mut analysis, mut progress) = (Analyzer::default(), Analysis::default(), None);
     let shares_terminal = io::stdout().is_terminal();
-    each_picture(input, input.frames, |picture, source| {
-        analyzer.run(picture.frame(), &params, wanted, &mut analysis)?;
-        save_planes.iter().try_for_each(|folder| folder.save(picture.index(), &analysis))?;
+    each_frame(input, input.frames, |frame, source| {
+        analyzer.run(frame.view(), &params, wanted.clone(), &mut analysis)?;
+        save_planes.iter().try_for_each(|folder| folder.save(frame.index(), &analysis))?;
         let total = source.frame_count.into_iter().chain(input.frames).min();
         let (bar, line) = (
             progress.get_or_insert_with(|| progress_bar(total)),
-            serde_json::to_string(&analysis.report(picture.index()))?,
+            serde_json::to_string(&analysis.report(frame.index()))?,
         );
         bar.inc(1);
         if shares_terminal { bar.suspend(|| print(line)) } else { print(line) }
@@ -57,55 +59,50 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
 /// Hands up to `most` of the source's frames to `take`, while the next is being read.
 ///
 /// Damaged frames are passed over. In a file they make the whole a failure, once the rest is done.
-pub(super) fn each_picture(
+pub(super) fn each_frame(
     input: &Input,
     most: Option<u64>,
-    mut take: impl FnMut(Picture, &SourceInfo) -> Result<()>,
+    mut take: impl FnMut(DecodedFrame, &SourceInfo) -> Result<()>,
 ) -> Result<()> {
-    let monitor = Monitor::new(1, None, || ());
+    let state = SharedState::new(Statistics::new(1, None), || ());
     let spec = input.source.clone().unwrap_or(Spec::Demo);
     let is_stream = matches!(spec, Spec::File(_) | Spec::Stdin);
     let delivery = Delivery::Every { most: most.unwrap_or(u64::MAX) };
-    let (_capture, packets) = Capture::start(Origin::new(spec, input.request), delivery, &monitor);
+    let (_capture, frames) = Capture::start(Origin::new(spec, input.request), delivery, &state);
     let mut countdown = Countdown::new(RunLimit { frames: most, duration: None });
-    let (decoded, mut source, mut first_damage) = (Pool::default(), None, None);
+    let (decoded, mut source) = (Pool::default(), None);
     let mut is_waiting = false;
     let ending = loop {
-        let ending = countdown.check(&monitor.lock());
+        let ending = countdown.check(&state.lock());
         match (signals::received(), ending) {
             (Some(signal), _) if is_stream => {
-                return Err(Interrupted { signal, frames: monitor.lock().progress.processed }.into());
+                return Err(Interrupted { signal, frames: state.lock().progress.processed }.into());
             }
             (Some(_), _) => break Ok(()),
             (None, Some(ending)) => break ending,
             (None, None) => {}
         }
         if !std::mem::replace(&mut is_waiting, countdown.wait() >= QUIET_WAIT) && is_waiting {
-            let cause = countdown.cause_of_wait(&monitor.lock());
+            let cause = countdown.cause_of_wait(&state.lock());
             remark(format_args!("{cause}; still waiting"));
         }
-        let Ok(packet) = packets.recv_timeout(POLL) else { continue };
+        let Ok(captured) = frames.recv_timeout(POLL) else { continue };
         if source.is_none() {
-            source = monitor.lock().source.clone();
+            source = state.lock().source.clone();
             source.iter().flat_map(|source| &source.notice).for_each(remark);
         }
-        match (packet.index, Picture::new(packet, &decoded)) {
-            (_, Ok(picture)) => {
-                source.as_ref().map(|source| take(picture, source)).transpose()?;
-                monitor.lock().progress.processed += 1;
-            }
-            (index, Err(damage)) => {
-                first_damage.get_or_insert(format!("frame {index}: {damage}"));
-                let mut telemetry = monitor.lock();
-                telemetry.count_damaged(damage.to_string());
-                telemetry.progress.discarded += 1;
-            }
+        if let Some((frame, source)) = state.decode(captured, &decoded).zip(source.as_ref()) {
+            take(frame, source)?;
+            state.lock().progress.processed += 1;
         }
     };
-    let (lost, outages) = monitor.lock().losses();
-    if let Some((first, source)) = first_damage.zip(source.filter(|source| source.kind != Kind::Camera)) {
+    let state = state.lock();
+    let Profile { lost, outages, .. } = state.profile(None);
+    if let Some((first, source)) =
+        state.first_damage.as_ref().zip(source.filter(|source| source.kind != Kind::Camera))
+    {
         ending.err().into_iter().for_each(remark);
-        bail!("{}: damaged frames skipped: {}. The first was {first}", source.name, lost.corrupt)
+        bail!("{}: damaged frames skipped: {}. The first was {first}", source.name, state.progress.damaged)
     }
     if lost.total() > 0 {
         let outages = if outages.count > 0 { format!("; the camera had {outages}") } else { String::new() };

@@ -6,10 +6,12 @@ use anyhow::{Result, ensure};
 use clap::ArgMatches;
 use serde_json::json;
 
-use super::{Input, analyze::each_picture, print};
+use super::{Input, analyze::each_frame, print};
 use crate::{
+    bench::{Bench, Comparison, Kernel, Stage, Twin},
     kernels::Cpu,
-    pipeline::{Comparison, Kernel, Picture, Spread, Trial},
+    pipeline::{DecodedFrame, Detector},
+    telemetry::Spread,
 };
 
 const MOST_FRAMES: u64 = 16;
@@ -19,8 +21,8 @@ const LEAST_TIME: Duration = Duration::from_millis(500);
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Run only this stage, with no scalar run; may be repeated
-    #[arg(long, value_name = "NAME")]
-    stage: Vec<Kernel>,
+    #[arg(long, value_name = "NAME", value_parser = Stage::parser())]
+    stage: Vec<Stage>,
     /// Run each stage exactly this many times, instead of for half a second
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=100_000_000))]
     iterations: Option<u32>,
@@ -33,76 +35,71 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let params = arguments.input.params(matches)?;
-    let mut pictures = Vec::new();
+    let mut frames = Vec::new();
     let most = arguments.input.frames.unwrap_or(MOST_FRAMES).min(MOST_FRAMES);
-    each_picture(&arguments.input, Some(most), |picture, _| {
-        pictures.push(picture);
+    each_frame(&arguments.input, Some(most), |frame, _| {
+        frames.push(frame);
         Ok(())
     })?;
-    ensure!(!pictures.is_empty(), "the source gave no frame");
+    ensure!(!frames.is_empty(), "the source gave no frame");
 
-    let mut kernels = arguments.stage.clone();
-    if kernels.is_empty() {
-        let used = Kernel::used_by(&params);
-        let is_timed =
-            |kernel: &&Kernel| used.contains(kernel) || [Kernel::Edges, Kernel::Corners].contains(kernel);
-        kernels.extend(Kernel::all().iter().filter(is_timed));
-    }
-    let mut trial = Trial::new(pictures.iter().map(Picture::frame), &params, &kernels)?;
-    let (frame, cpu) = (pictures[0].frame(), params.configure(Cpu::new())?);
+    let stages =
+        if arguments.stage.is_empty() { &Stage::usual(&params, Detector::all()) } else { &arguments.stage };
+    let mut bench = Bench::new(frames.iter().map(DecodedFrame::view), &params, stages)?;
+    let (frame, cpu) = (frames[0].view(), params.configure(Cpu::new())?);
     let (size, region) = (frame.size(), params.region(frame)?.size);
     let (cpu_name, simd, threads) = (cpu_name(), cpu.simd(), cpu.threads_for(region));
     let mut report = json!({
         "cpu": cpu_name, "simd": simd, "threads": threads, "debug_build": cfg!(debug_assertions),
-        "format": frame.format(), "width": size.width, "height": size.height, "frames": pictures.len(),
+        "format": frame.format(), "width": size.width, "height": size.height, "frames": frames.len(),
     });
     let say = |line: String| if arguments.json { Ok(()) } else { print(line.trim_end()) };
     say(format!(
         "{} frames of {size} {} on {cpu_name}, {simd}, threads: {threads}\n",
-        pictures.len(),
+        frames.len(),
         frame.format()
     ))?;
     let scalar_heading = if arguments.stage.is_empty() { SCALAR_HEADING } else { "" };
     say(format!("{:<20}{:>11}{:>11}{:>10}{scalar_heading}", "stage", "median µs", "p95 µs", "Mpixel/s"))?;
 
     let mut all_equal = true;
-    for kernel in kernels {
-        let times = trial.time(kernel, |runs, elapsed| match arguments.iterations {
+    for &stage in stages {
+        let (times, analysis) = bench.time(stage, |runs, elapsed| match arguments.iterations {
             Some(iterations) => runs >= iterations as usize,
             None => elapsed >= LEAST_TIME && (runs >= LEAST_RUNS || elapsed >= 4 * LEAST_TIME),
         })?;
-        if kernel == Kernel::Pipeline {
-            let last = &pictures[(times.len() - 1) % pictures.len()];
-            report["result"] =
-                serde_json::from_str(&serde_json::to_string(&trial.output().report(last.index()))?)?;
+        if stage == Stage::Kernel(Kernel::Pipeline) {
+            let last = &frames[(times.len() - 1) % frames.len()];
+            report["result"] = serde_json::from_str(&serde_json::to_string(&analysis.report(last.index()))?)?;
         }
         let spread = Spread::of(times.iter().copied()).unwrap_or_default();
         let [median, p95, worst] =
             [spread.median_ms, spread.p95_ms, spread.worst_ms].map(|ms| (ms * 1e6).round() / 1e3);
-        let entry = &mut report["stages"][kernel.to_string()];
+        let entry = &mut report["stages"][stage.to_string()];
         *entry = json!({ "iterations": times.len(), "median_us": median, "p95_us": p95, "worst_us": worst });
-        let mut line =
-            format!("{kernel:<20}{median:>11.1}{p95:>11.1}{:>10.0}", region.area() as f64 / median);
+        let mut line = format!("{stage:<20}{median:>11.1}{p95:>11.1}{:>10.0}", region.area() as f64 / median);
         if arguments.stage.is_empty() {
-            let scalar = trial.compare(kernel, &times)?;
-            (entry["scalar_us"], entry["speedup"]) = (scalar.scalar_us.into(), scalar.speedup.into());
-            entry["equal"] = scalar.equal.into();
-            all_equal &= scalar.equal;
-            line += &scalar_columns(&scalar);
+            let comparison = bench.compare(stage, &times)?;
+            if let Some(Twin { scalar_us, speedup, equal }) = comparison.twin {
+                (entry["scalar_us"], entry["speedup"], entry["equal"]) =
+                    (scalar_us.into(), speedup.into(), equal.into());
+                all_equal &= equal;
+            }
+            line += &scalar_columns(&comparison);
         }
         say(line)?;
     }
     if arguments.json {
         print(report)?;
     }
-    ensure!(all_equal, "a kernel's output differs from its reference; please report this");
+    ensure!(all_equal, "a stage's output differs from that of its plain twin");
     Ok(())
 }
 
 pub(super) const SCALAR_HEADING: &str = "   scalar µs  speed-up  outputs";
 
 pub(super) fn scalar_columns(comparison: &Comparison) -> String {
-    let Comparison { scalar_us, speedup, equal, .. } = comparison;
+    let Some(Twin { scalar_us, speedup, equal }) = &comparison.twin else { return String::new() };
     format!("{scalar_us:>12.1}{speedup:>9.1}x  {}", if *equal { "equal" } else { "DIFFERENT" })
 }
 

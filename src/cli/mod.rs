@@ -20,11 +20,13 @@ use clap::{
     builder::{OsStringValueParser, TypedValueParser},
     parser::ValueSource,
 };
+use strum::VariantArray;
 
 use crate::{
     export::Claims,
     pipeline::{Params, preset},
-    source::{Request, Spec, camera::Selector},
+    source::{Pattern, Request, Spec, camera::Selector, registered},
+    text::list,
 };
 
 const EXAMPLES: &str = "\
@@ -69,9 +71,8 @@ enum Command {
 #[derive(Args)]
 struct Input {
     /// camera, camera:N, a device path, demo, pattern:NAME, a file, or - for standard input
-    ///
-    /// The patterns are bars, ramp, checkerboard, zone-plate, noise and flat.
     #[arg(value_parser = OsStringValueParser::new().try_map(Spec::parse), value_hint = clap::ValueHint::FilePath)]
+    #[arg(long_help = source_help())]
     source: Option<Spec>,
     /// Stop after this many frames
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -85,13 +86,22 @@ struct Input {
     params: Params,
 }
 
+fn source_help() -> String {
+    let own = registered().into_iter().map(|own| format!("\n{}: {}", own.name, own.help));
+    let usual = "camera, camera:N, a device path, demo, pattern:NAME, a file, or - for standard input";
+    format!("{usual}\n\nThe patterns are {}.{}", list(Pattern::VARIANTS), own.collect::<String>())
+}
+
 impl Input {
     /// The flags that were given, over the preset if there is one and otherwise over `base`.
     fn params_over(&self, base: &Params, matches: &ArgMatches) -> Result<Params> {
         let preset = self.preset.as_deref().map(preset::load).transpose()?;
-        let given =
-            |key: &str| matches.value_source(&key.replace('-', "_")) == Some(ValueSource::CommandLine);
-        let params = preset::overridden(preset.as_ref().unwrap_or(base), &self.params, given);
+        // The ids of the derived flags have underscores, and those of the detectors' do not.
+        let given = |key: &str| {
+            let id = matches.ids().find(|id| id.as_str().replace('_', "-") == key);
+            id.and_then(|id| matches.value_source(id.as_str())) == Some(ValueSource::CommandLine)
+        };
+        let params = preset::overridden(preset.as_ref().unwrap_or(base), &self.params, given)?;
         params.check().and(self.request.check()).map_err(Usage)?;
         Ok(params)
     }
@@ -163,9 +173,27 @@ fn status_of(result: Result<()>) -> u8 {
     }
 }
 
-/// Runs the program with this process's arguments.
+/// A detector's parameter that has the name of one of framescope's own flags.
+fn clashing_flag(command: &clap::Command) -> Option<&str> {
+    let flags: Vec<_> = command
+        .get_arguments()
+        .map(|flag| flag.get_long().unwrap_or(flag.get_id().as_str()))
+        .chain(["help", "version"])
+        .collect();
+    let twice = (0..flags.len()).find(|&index| flags[..index].contains(&flags[index]));
+    twice.map(|index| flags[index]).or_else(|| command.get_subcommands().find_map(clashing_flag))
+}
+
+/// Runs the program with this process's arguments, and with the detectors and sources that it has registered.
+///
+/// It does not return from the window, whose end is that of the process.
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
+    let command = Cli::command();
+    if let Some(flag) = clashing_flag(&command) {
+        remark(format_args!("a detector has a parameter `{flag}`, which is one of framescope's own flags"));
+        return ExitCode::FAILURE;
+    }
+    let matches = command.get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
     let result = match cli.command {

@@ -1,6 +1,6 @@
 //! `framescope profile`: the live pipeline without a window, and what limits it.
 
-use std::{fmt::Write, sync::Arc, time::Duration};
+use std::{fmt::Write, time::Duration};
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
@@ -11,11 +11,11 @@ use super::{
     print, remark, signals,
 };
 use crate::{
+    bench::{Comparison, sample},
     export::{Recorder, Saves},
     kernels::Cpu,
-    pipeline::{
-        Comparison, Countdown, Job, Monitor, Origin, Picture, Profile, RunLimit, Session, Step, Trial,
-    },
+    pipeline::{Countdown, Job, Origin, Processed, RunLimit, Session, SharedState},
+    telemetry::{Profile, Statistics, Step},
 };
 
 const USUAL_DURATION: Duration = Duration::from_secs(5);
@@ -48,28 +48,28 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let saves = outputs.start(input.claims()?, input, &params, None)?;
     let origin = Origin::new(input.source.clone().unwrap_or_default(), input.request);
     let job = Job { params: params.clone(), ..Job::default() };
-    let monitor = Monitor::new(HISTORY, saves.trace_sink(), || ());
-    let session = Session::start(origin.tapped(saves.recording(Recorder::tap)), job, monitor);
+    let state = SharedState::new(Statistics::new(HISTORY, saves.trace_sink()), || ());
+    let session = Session::start(origin.tapped(saves.recording(Recorder::tap)), job, state);
 
     let (frames, mut last) = (input.frames, None);
     let duration = arguments.seconds.or(frames.is_none().then_some(USUAL_DURATION));
     let ending = watch(&session, RunLimit { frames, duration }, &saves, &mut last);
     let (profile, remarks) = {
-        let telemetry = session.monitor().lock();
-        let notice = telemetry.source.as_ref().and_then(|source| source.notice.clone());
-        (Profile::of(&telemetry, None), [notice, telemetry.warning.clone()])
+        let state = session.state().lock();
+        let notice = state.source.as_ref().and_then(|source| source.notice.clone());
+        (state.profile(None), [notice, state.warning.clone()])
     };
-    drop(session);
+    session.finish();
     let finished = outputs::finish(&saves);
     remarks.into_iter().flatten().for_each(remark);
-    let Some(picture) = last else {
+    let Some(last) = last else {
         ending?;
         bail!("no frames came from the source; lost: {}", profile.lost);
     };
 
     let cpu = params.configure(Cpu::new())?;
-    let (simd, threads) = (cpu.simd(), cpu.threads_for(params.region(picture.frame())?.size));
-    let kernels = Trial::sample(picture.frame(), &params)?;
+    let (simd, threads) = (cpu.simd(), cpu.threads_for(params.region(last.frame.view())?.size));
+    let kernels = sample(&last)?;
     let printed = if outputs.json {
         let mut report = serde_json::to_value(&profile)?;
         (report["cpu"], report["simd"]) = (bench::cpu_name().into(), simd.to_string().into());
@@ -81,28 +81,28 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     ending.and(finished).and(printed)
 }
 
-/// Takes results as a window would, and keeps the `last` picture, until it is time to stop.
-fn watch(session: &Session, limit: RunLimit, saves: &Saves, last: &mut Option<Arc<Picture>>) -> Result<()> {
+/// Takes results as a window would, and keeps the `last`, until it is time to stop.
+fn watch(session: &Session, limit: RunLimit, saves: &Saves, last: &mut Option<Processed>) -> Result<()> {
     let mut countdown = Countdown::new(limit);
     loop {
-        let ending = countdown.check(&session.monitor().lock());
+        let ending = countdown.check(&session.state().lock());
         // The last result may still be waiting when the run has ended.
         if let Ok(result) =
             session.results().recv_timeout(if ending.is_some() { Duration::ZERO } else { POLL })
         {
-            result.analysis.inspect_err(|_| *last = None)?;
-            if let Some(captured) = result.picture.captured() {
-                session.monitor().lock().record(
+            result.analysis.clone().inspect_err(|_| *last = None)?;
+            if let Some(captured) = result.frame.captured() {
+                session.state().lock().statistics.record(
                     Step::Age,
-                    result.picture.index(),
+                    result.frame.index(),
                     captured,
                     captured.elapsed(),
                 );
             }
-            *last = Some(result.picture);
+            *last = Some(result);
         }
         // Nothing is shown, so a result that this thread was too late for is not lost.
-        session.monitor().lock().lost.display = 0;
+        session.state().lock().statistics.lost.display = 0;
         if signals::received().is_some() || saves.recording(Recorder::has_failed) == Some(true) {
             return Ok(());
         }
@@ -133,7 +133,7 @@ fn table(profile: &Profile, machine: &str, kernels: &[Comparison]) -> Result<Str
     writeln!(text, "\nEach kernel alone, on the last frame, after the run:")?;
     writeln!(text, "{:<20}{:>11}{}", "kernel", "median µs", bench::SCALAR_HEADING)?;
     for row in kernels {
-        writeln!(text, "{:<20}{:>11.1}{}", row.kernel, row.median_us, bench::scalar_columns(row))?;
+        writeln!(text, "{:<20}{:>11.1}{}", row.stage, row.median_us, bench::scalar_columns(row))?;
     }
     if profile.debug_build {
         writeln!(text, "\nThis is a debug build, so every time is too long. Build with --release.")?;

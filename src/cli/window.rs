@@ -6,16 +6,28 @@ use anyhow::{Result, ensure};
 use clap::ArgMatches;
 
 use super::{profile, remark};
-use crate::text::choice;
+use crate::text::{UnknownName, choices, unknown};
 
-choice! {
-    /// The graphics interface that the window is drawn with.
-    enum Renderer {
-        Vulkan,
-        Gl,
-        Metal,
-        Dx12,
-    }
+/// The graphics interface that the window is drawn with.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = UnknownName, parse_err_fn = unknown::<Self>)]
+enum Renderer {
+    Vulkan,
+    Gl,
+    Metal,
+    #[strum(to_string = "dx12")]
+    Dx12,
 }
 
 #[derive(clap::Args)]
@@ -31,7 +43,7 @@ pub(super) struct Arguments {
     #[arg(long)]
     fresh: bool,
     /// The graphics interface; the best that works unless given
-    #[arg(long)]
+    #[arg(long, value_parser = choices::<Renderer>())]
     renderer: Option<Renderer>,
     /// Hold the window to a Raspberry Pi's GPU limits
     #[arg(long, hide = true)]
@@ -59,8 +71,9 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     use eframe::wgpu::Backends;
 
     use crate::{
+        link::Host,
         pipeline::RunLimit,
-        ui::{self, Ending, Graphics, Launch, SettingsFile},
+        ui::{self, Ending, Folders, Graphics, Launch, Quit, SettingsFile},
     };
 
     let profile::Arguments { input, outputs, seconds } = &arguments.live;
@@ -76,18 +89,22 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     }
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     return_planes_to_the_system();
-    let launch = Launch::default();
-    let quit = launch.quit.clone();
-    super::signals::catch(move || quit.request())?;
+    let (quit, folders) = (Quit::default(), Folders::default());
+    let on_signal = quit.clone();
+    super::signals::catch(move || on_signal.request())?;
+    let saves = outputs.start(claims, input, &settings.params, arguments.screenshot.as_deref())?;
+    let (host, link) = Host::start(limit, saves.clone(), folders.output.clone());
     let launch = Launch {
+        link,
         spec: input.source.clone().unwrap_or_default(),
         request: input.request,
-        saves: outputs.start(claims, input, &settings.params, arguments.screenshot.as_deref())?,
         ending: settings_file.map(|file| Ending::remembering(file, &settings)).unwrap_or_default(),
         settings,
         notice,
-        limit,
-        ..launch
+        folders,
+        is_unattended: limit.is_set(),
+        saves,
+        quit,
     };
     let backends = arguments.renderer.map(|renderer| match renderer {
         Renderer::Vulkan => Backends::VULKAN,
@@ -97,9 +114,9 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     });
     let (ending, saves, json) = (launch.ending.clone(), launch.saves.clone(), outputs.json);
     ui::run(launch, Graphics { backends, pi_limits: arguments.pi_limits }, move || {
-        let (profile, finished) = (ending.finish(), super::outputs::finish(&saves));
-        let report = |profile| if json { super::print(serde_json::to_string(&profile)?) } else { Ok(()) };
-        super::status_of(profile.and_then(|profile| finished.and(report(profile))))
+        let (profile, ended, saved) = (host.finish(), ending.finish(), super::outputs::finish(&saves));
+        let report = || if json { super::print(serde_json::to_string(&profile)?) } else { Ok(()) };
+        super::status_of(ended.and_then(|()| saved.and(report())))
     })
 }
 

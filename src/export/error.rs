@@ -7,8 +7,6 @@ use std::{
 
 /// An output's failure. Each message names the file.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "the messages say what the fields are")]
 pub enum Error {
     #[error("{} is this run's {role} as well; choose another name", path.display())]
     InUse { path: PathBuf, role: &'static str },

@@ -10,6 +10,8 @@ mod recorder;
 mod saves;
 mod snapshot;
 mod spool;
+#[cfg(test)]
+mod tests;
 mod trace;
 
 pub use destination::{Claims, Destination, FileKind, under_new_name};

@@ -10,8 +10,9 @@ use npyz::WriterBuilder;
 
 use super::{Destination, Error, FileKind};
 use crate::{
-    image::{PlaneBuf, Size},
-    pipeline::{Analysis, Detector},
+    detectors::{AnyPlane, Output},
+    image::{Plane, Size},
+    pipeline::Analysis,
 };
 
 /// No earlier plane is replaced, and none is seen before it is whole.
@@ -45,26 +46,28 @@ impl PlaneFolder {
 }
 
 pub(super) fn save_all(analysis: &Analysis, folder: &Path, prefix: &str) -> Result<(), Error> {
-    let (planes, path) = (&analysis.planes, |name: &str| folder.join(format!("{prefix}{name}.npy")));
-    npy(&planes.channel, &path("channel"))?;
-    npy(&planes.blurred, &path("blurred"))?;
-    npy(&planes.dx, &path("dx"))?;
-    npy(&planes.dy, &path("dy"))?;
-    npy(&planes.magnitude, &path("magnitude"))?;
-    npy(&planes.ridges, &path("ridges"))?;
-    npy(&planes.response, &path("response"))?;
-    npy(&planes.result, &path(if analysis.detector == Detector::Edges { "edges" } else { "peaks" }))
+    let description = analysis.detector.description();
+    analysis.planes.iter().try_for_each(|(output, plane)| {
+        let name = if output == Output::RESULT {
+            description.result_name.unwrap_or(description.name)
+        } else {
+            output.name
+        };
+        let path = folder.join(format!("{prefix}{name}.npy"));
+        match plane {
+            AnyPlane::U8(plane) => npy(plane, &path),
+            AnyPlane::I16(plane) => npy(plane, &path),
+            AnyPlane::F32(plane) => npy(plane, &path),
+        }
+    })
 }
 
-fn npy<T: Copy + Default + npyz::AutoSerialize>(plane: &PlaneBuf<T>, path: &Path) -> Result<(), Error> {
+fn npy<T: Copy + npyz::AutoSerialize>(plane: Plane<'_, T>, path: &Path) -> Result<(), Error> {
     let Size { width, height } = plane.size();
-    if width == 0 {
-        return Ok(());
-    }
     Destination::write_whole(path, PLANE, |output| {
         let options = npyz::WriteOptions::new().default_dtype().shape(&[height as u64, width as u64]);
         let mut writer = options.writer(BufWriter::with_capacity(1 << 16, output)).begin_nd()?;
-        plane.view().rows().try_for_each(|row| writer.extend(row.iter().copied()))?;
+        plane.rows().try_for_each(|row| writer.extend(row.iter().copied()))?;
         writer.finish()
     })
 }

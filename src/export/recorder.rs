@@ -22,8 +22,9 @@ use super::{
 use crate::{
     image::{Channel, Frame, FrameLayout, FrameView, PixelFormat},
     kernels::Cpu,
-    pipeline::{Arrival, Outages, Params, Picture, Pool, Tap},
+    pipeline::{Arrival, DecodedFrame, Params, Pool, Tap},
     source::stream::y4m,
+    telemetry::Outages,
 };
 
 /// The frames that can wait to be written: half a second of a usual camera.
@@ -150,12 +151,12 @@ fn write(output: &mut Outlet, queue: &Receiver<Arrival>, most: u64, log: &Mutex<
     for Arrival { packet, rate, time, matrix, range, .. } in queue.iter().filter(|_| log.lock().frames < most)
     {
         let taken = Instant::now();
-        let Ok(picture) = Picture::new(packet, &decoded) else {
+        let Ok(frame) = DecodedFrame::new(packet, &decoded) else {
             log.lock().lost += 1;
             continue;
         };
         let decoding = taken.elapsed();
-        rearrange(picture.frame(), &mut planar).map_err(io::Error::other)?;
+        rearrange(frame.view(), &mut planar).map_err(io::Error::other)?;
         planar.color = planar.color.overridden(matrix, range);
         let lines = writer.lines_before(&planar, rate, time)?;
         let parts = [lines.as_bytes(), planar.bytes()];

@@ -9,7 +9,7 @@ use std::{
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{Error, Recorder, Screenshot, Trace};
-use crate::pipeline::SpanSink;
+use crate::telemetry::SpanSink;
 
 /// How a save went, in a sentence.
 type Outcome = Result<String, Arc<Error>>;

@@ -10,15 +10,22 @@ use super::{Destination, Error, FileKind, planes, png, under_new_name};
 use crate::{
     image::{Channel, FrameView, PlaneBuf},
     kernels::Cpu,
-    pipeline::{Analysis, Analyzer, Params, Picture, Wanted, preset},
+    pipeline::{Analysis, Analyzer, DecodedFrame, Params, Wanted, preset},
 };
 
 const PART: FileKind = FileKind { name: "snapshot", recognise: Some(|_| false) };
 
-/// Saves `picture` as `params` see it in a new folder inside `parent`, and returns that folder.
-pub fn snapshot(parent: &Path, picture: &Picture, params: &Params) -> Result<PathBuf, Error> {
-    let (frame, mut analysis) = (params.recolor(picture.frame()), Analysis::default());
-    let analysed = Analyzer::default().run(frame, params, Wanted::PLANES, &mut analysis);
+/// Saves the frame that `params` found `shown` in, in a new folder inside `parent`, and returns that folder.
+pub fn snapshot(
+    parent: &Path,
+    decoded: &DecodedFrame,
+    params: &Params,
+    shown: &Analysis,
+) -> Result<PathBuf, Error> {
+    let (frame, mut analysis, mut analyzer) =
+        (params.recolor(decoded.view()), Analysis::default(), Analyzer::default());
+    analyzer.recall(shown);
+    let analysed = analyzer.rerun(frame, params, &Wanted::PLANES, &mut analysis);
     analysed.map_err(io::Error::other).map_err(Error::writing(parent))?;
     let folder = under_new_name(parent, "snapshot", "", |path| {
         fs::create_dir(path).map(|()| path.to_owned()).map_err(Error::writing(path))
@@ -31,7 +38,7 @@ pub fn snapshot(parent: &Path, picture: &Picture, params: &Params) -> Result<Pat
         output.write_all(preset::to_text(params).as_bytes())
     })?;
     Destination::write_whole(&folder.join("analysis.json"), PART, |output| {
-        output.write_all(&serde_json::to_vec(&analysis.report(picture.index()))?)
+        output.write_all(&serde_json::to_vec(&analysis.report(decoded.index()))?)
     })?;
     Ok(folder)
 }

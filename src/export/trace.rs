@@ -13,7 +13,7 @@ use super::{
     Destination, Error, FileKind,
     spool::{Spool, Written},
 };
-use crate::pipeline::{Span, SpanSink, Step};
+use crate::telemetry::{Span, SpanSink, Step};
 
 const START: &str = "{\"traceEvents\":[";
 /// The spans that can wait for the destination: a minute of a usual camera in the window.

@@ -1,97 +1,16 @@
 //! What the pipeline finds in one frame.
 
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 use serde::Serialize;
+use serde_json::Value;
 
-use super::{Detector, Params};
+use super::{Detector, history::Past};
 use crate::{
+    detectors::Planes,
     image::{PlaneBuf, Point, Rect, Size},
-    kernels::{Blur, Corner, Extremes},
-    text::choice,
+    kernels::{Corner, Extremes},
 };
-
-choice! {
-    /// A point in the pipeline whose picture can be looked at.
-    pub enum Stage {
-        /// The frame in colour
-        Picture,
-        /// The channel that is analysed
-        Channel,
-        /// The channel after the blur
-        Blurred,
-        /// The horizontal gradient
-        Dx,
-        /// The vertical gradient
-        Dy,
-        /// |dx| + |dy|, up to 255
-        Magnitude,
-        /// The weak and strong edge pixels, before hysteresis
-        Ridges,
-        /// Every pixel's corner score
-        Response,
-        /// The peaks, the edges or the corners
-        Result,
-    }
-}
-
-impl Stage {
-    /// Whether the pipeline has this stage under `params`.
-    pub fn exists(self, params: &Params) -> bool {
-        match self {
-            Self::Blurred => params.blur != Blur::Off,
-            Self::Ridges => params.detector == Detector::Edges,
-            Self::Response => params.detector == Detector::Corners,
-            _ => true,
-        }
-    }
-}
-
-/// What to compute besides the channel, the detector's result and the figures, which always are.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Wanted {
-    stages: u16,
-    /// The histogram of the magnitude.
-    pub gradient_counts: bool,
-    /// The waveform of the channel.
-    pub waveform: bool,
-}
-
-impl Wanted {
-    /// Every stage's plane, and no scopes.
-    pub const PLANES: Self = Self { stages: u16::MAX, gradient_counts: false, waveform: false };
-
-    /// Also asks for the plane of `stage`.
-    pub fn with(self, stage: Stage) -> Self {
-        Self { stages: self.stages | 1 << stage as u16, ..self }
-    }
-
-    /// Whether the plane of `stage` is asked for.
-    pub fn has(self, stage: Stage) -> bool {
-        self.stages & 1 << stage as u16 != 0 || (stage == Stage::Magnitude && self.gradient_counts)
-    }
-}
-
-/// Each stage's plane, of the region's size. One that was not computed has no pixels.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Planes {
-    /// The channel.
-    pub channel: PlaneBuf<u8>,
-    /// The channel after the blur.
-    pub blurred: PlaneBuf<u8>,
-    /// The detector's horizontal gradient.
-    pub dx: PlaneBuf<i16>,
-    /// The detector's vertical gradient.
-    pub dy: PlaneBuf<i16>,
-    /// `min(|dx| + |dy|, 255)`.
-    pub magnitude: PlaneBuf<u8>,
-    /// Weak (127) and strong (255) edge pixels.
-    pub ridges: PlaneBuf<u8>,
-    /// Corner scores.
-    pub response: PlaneBuf<f32>,
-    /// Peaks or edges; or, if wanted, 255 at each corner.
-    pub result: PlaneBuf<u8>,
-}
 
 /// The planes and figures of one frame. Its memory is reused when it is overwritten.
 #[derive(Clone, Debug, PartialEq)]
@@ -110,22 +29,25 @@ pub struct Analysis {
     pub histogram: Vec<u32>,
     /// The channel's least and greatest values.
     pub extremes: Extremes<u8>,
-    /// The number of peaks, edge pixels or corners.
+    /// How many things the detector found.
     pub found: usize,
-    /// The corners, strongest first.
+    /// The detector's points, strongest first, if it finds points.
     pub corners: Vec<Corner>,
-    /// How often each magnitude occurs, if wanted.
+    /// The detector's numbers, by name.
+    pub numbers: Vec<(&'static str, Value)>,
+    /// How often each magnitude occurs, if that is wanted and the detector has a magnitude.
     pub gradient_counts: Option<[u32; 256]>,
     /// The waveform, if wanted: brightness by column and value, with 255 in the top row.
     pub waveform: PlaneBuf<u8>,
     /// The GPU's upload, compute and readback times, if it found the extremes.
     pub gpu_times: Option<[Duration; 3]>,
+    pub(super) past: Past,
 }
 
 impl Default for Analysis {
     fn default() -> Self {
         Self {
-            detector: Detector::Peaks,
+            detector: Detector::default(),
             size: Size::default(),
             region: Rect::default(),
             planes: Planes::default(),
@@ -134,9 +56,11 @@ impl Default for Analysis {
             extremes: Extremes::default(),
             found: 0,
             corners: Vec::new(),
+            numbers: Vec::new(),
             gradient_counts: None,
             waveform: PlaneBuf::default(),
             gpu_times: None,
+            past: Past::default(),
         }
     }
 }
@@ -145,6 +69,9 @@ impl Analysis {
     /// The figures as one line of `framescope analyze`, for the frame with this index.
     pub fn report(&self, frame: u64) -> Report<'_> {
         let (Extremes { min, max }, Rect { x, y, size }) = (&self.extremes, self.region);
+        let points =
+            self.detector.description().points().map(|output| (output.name, Found::Points(&self.corners)));
+        let numbers = self.numbers.iter().map(|(name, number)| (*name, Found::Number(number)));
         Report {
             frame,
             width: self.size.width,
@@ -158,8 +85,7 @@ impl Analysis {
             min_locations: &min.locations,
             max_locations: &max.locations,
             peak_count: self.found,
-            edge_count: (self.detector == Detector::Edges).then_some(self.found),
-            corners: (self.detector == Detector::Corners).then_some(&self.corners),
+            detectors_own: numbers.chain(points).collect(),
         }
     }
 
@@ -195,8 +121,13 @@ pub struct Report<'a> {
     min_locations: &'a [Point],
     max_locations: &'a [Point],
     peak_count: usize,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    edge_count: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    corners: Option<&'a [Corner]>,
+    #[serde(flatten)]
+    detectors_own: BTreeMap<&'static str, Found<'a>>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+enum Found<'a> {
+    Number(&'a Value),
+    Points(&'a [Corner]),
 }

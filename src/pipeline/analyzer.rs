@@ -1,15 +1,23 @@
 //! The whole pipeline on one frame.
 
-use super::{Analysis, Detector, Error, MinMaxDevice, Params, Planes, Stage, Wanted, scopes};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use super::{
+    Analysis, Detector, Error, Gpu, MinMaxDevice, Params, Wanted,
+    history::{Circumstances, History, Past},
+    scopes,
+};
 use crate::{
-    image::{FrameView, PlaneBuf, PlaneMut, Size},
+    detectors::{Detect, Feed, Input, MAGNITUDE, Memory, Outputs},
+    image::{FrameView, Plane, Size},
     kernels::{
-        CornerFinder, Cpu, EdgeFinder, PeakFinder,
-        scan::{ChannelReader, Scan, Tally, Taps, Workspace},
+        Binning, Cpu, reference,
+        scan::{ChannelReader, Tally, Workspace},
     },
+    text::panic_message,
 };
 
-/// Runs the pipeline as one fused pass. It keeps its threads and its memory from frame to frame.
+/// Runs the pipeline. It keeps its threads, its memory and the detector's history from frame to frame.
 ///
 /// ```
 /// use framescope::{image::*, pipeline::*};
@@ -23,22 +31,32 @@ use crate::{
 /// ```
 #[derive(Default)]
 pub struct Analyzer {
+    worker: Worker,
+    history: History,
+    gpu: Option<Gpu>,
+}
+
+/// Runs one detector at a time, and is not brought down by its panic.
+#[derive(Default)]
+struct Worker {
     cpu: Cpu,
+    is_plain: bool,
     workspace: Workspace,
-    peaks: PeakFinder,
-    edges: EdgeFinder,
-    corners: CornerFinder,
-    #[cfg(feature = "gpu")]
-    gpu: Option<crate::kernels::gpu::Gpu>,
+    instance: Option<(Detector, Box<dyn Detect>)>,
 }
 
 impl Analyzer {
     /// Starts from the threads and bands of `cpu`. The parameters still decide their number.
     pub fn on(cpu: Cpu) -> Self {
-        Self { cpu, ..Self::default() }
+        Self { worker: Worker { cpu, ..Worker::default() }, ..Self::default() }
     }
 
-    /// Overwrites `analysis` with what `params` find in `frame`.
+    /// Runs plain loops and each detector's plain twin: the oracle and the scalar baseline.
+    pub fn plain() -> Self {
+        Self { worker: Worker { is_plain: true, ..Worker::default() }, ..Self::default() }
+    }
+
+    /// Overwrites `analysis` with what `params` find in `frame`, which follows the frame last given.
     pub fn run(
         &mut self,
         frame: FrameView<'_>,
@@ -46,83 +64,123 @@ impl Analyzer {
         wanted: Wanted,
         analysis: &mut Analysis,
     ) -> Result<(), Error> {
-        self.cpu = params.configure(self.cpu.clone())?;
-        let (binning, region) = (params.binning()?, params.region(frame)?);
-        let source = ChannelReader::new(params.recolor(frame), params.channel, region)?;
-        (analysis.detector, analysis.size, analysis.region) =
-            (params.detector, frame.channel_size(params.channel), region);
+        self.advance();
+        self.rerun(frame, params, &wanted, analysis)
+    }
 
-        let size = region.size;
-        let size_of = |stage: Stage| (wanted.has(stage) && stage.exists(params)).then_some(size);
-        let Planes { channel, blurred, dx, dy, magnitude, ridges, response, result } = &mut analysis.planes;
-        let taps = Taps {
-            channel: Some(channel.resize(size)),
-            blurred: sized(blurred, size_of(Stage::Blurred)),
-            dx: sized(dx, size_of(Stage::Dx)),
-            dy: sized(dy, size_of(Stage::Dy)),
-            magnitude: sized(magnitude, size_of(Stage::Magnitude)),
-        };
-        let on_cpu = params.minmax == MinMaxDevice::Cpu;
-        let extremes = on_cpu.then_some((&mut analysis.extremes, params.locations));
-        let tally = Tally { counts: Some(&mut analysis.counts), extremes };
-        let scan = Scan { cpu: &self.cpu, source, taps, tally, workspace: &mut self.workspace };
-        let ridges = sized(ridges, size_of(Stage::Ridges));
-        let response = sized(response, Stage::Response.exists(params).then_some(size));
-        analysis.corners.clear();
-        analysis.found = match response {
-            Some(response) => {
-                self.corners.scan(scan, &params.corner_options(), response, &mut analysis.corners)?;
-                if let Some(mut marks) = sized(result, size_of(Stage::Result)) {
-                    marks.rows_mut().for_each(|row| row.fill(0));
-                    analysis
-                        .corners
-                        .iter()
-                        .for_each(|c| marks.row_mut(c.point.y as usize)[c.point.x as usize] = 255);
-                }
-                analysis.corners.len()
-            }
-            None if params.detector == Detector::Edges => {
-                self.edges.scan(scan, &params.edge_options(), ridges, result.resize(size))?
-            }
-            None => self.peaks.scan(scan, &params.peak_options(), result.resize(size))?,
-        };
+    /// Says that the next frame does not follow the last, as after a seek.
+    pub fn forget(&mut self) {
+        self.history.restart_from(Past::default());
+    }
 
-        analysis.gpu_times = None;
+    /// Prepares to [`rerun`](Self::rerun) the frame of `analysis`, wherever that was made.
+    pub fn recall(&mut self, analysis: &Analysis) {
+        self.history.restart_from(analysis.past.clone());
+    }
+
+    pub(crate) fn advance(&mut self) {
+        self.history.advance();
+    }
+
+    /// Like [`run`](Self::run) on the same frame again: the detector's history does not move on.
+    pub fn rerun(
+        &mut self,
+        frame: FrameView<'_>,
+        params: &Params,
+        wanted: &Wanted,
+        analysis: &mut Analysis,
+    ) -> Result<(), Error> {
+        let (frame, binning, region) = (params.recolor(frame), params.binning()?, params.region(frame)?);
+        let (detector, channel, size) = (params.detector, params.channel, frame.channel_size(params.channel));
+        let source = ChannelReader::new(frame, channel, region)?;
+        (analysis.detector, analysis.size, analysis.region) = (detector, size, region);
+        (analysis.past, analysis.gpu_times) = (self.history.past.clone(), None);
+        analysis.planes.arrange(detector.description());
+
+        let on_cpu = params.minmax == MinMaxDevice::Cpu || self.worker.is_plain;
+        let Analysis { planes, counts, extremes, corners, numbers, .. } = analysis;
+        let feed = if self.worker.is_plain {
+            planes
+                .channel
+                .resize(region.size)
+                .copy_from(reference::extract(frame, channel)?.view().region(region)?);
+            counts.copy_from_slice(&reference::histogram(planes.channel.view(), Binning::default()));
+            *extremes =
+                reference::min_max_location(planes.channel.view(), params.locations).unwrap_or_default();
+            Feed::Read(planes.channel.view())
+        } else {
+            let tally =
+                Tally { counts: Some(counts), extremes: on_cpu.then_some((extremes, params.locations)) };
+            Feed::Unread { source, plane: &mut planes.channel, tally }
+        };
+        let memories =
+            self.history.open(Circumstances { detector, channel, color: frame.color(), size, region });
+        let outputs = Outputs::new(region.size, wanted, &mut planes.slots, corners, numbers);
+        analysis.found = self.worker.detect(params, feed, memories, outputs)?;
+
         if !on_cpu {
-            self.locate_on_gpu(params.locations, analysis)?;
+            // A GPU that has failed is dropped, so that the next attempt starts with a new device.
+            let mut gpu = self.gpu.take().map_or_else(Gpu::new, Ok)?;
+            let (extremes, times) = gpu.locate(analysis.planes.channel.view(), params.locations)?;
+            (analysis.extremes, analysis.gpu_times, self.gpu) = (extremes, Some(times), Some(gpu));
         }
         analysis.offset_points();
         analysis.histogram.resize(binning.bins(), 0);
         binning.group(&analysis.counts, &mut analysis.histogram);
-        analysis.gradient_counts =
-            wanted.gradient_counts.then(|| self.cpu.histogram(analysis.planes.magnitude.view()));
-        if let Some(waveform) =
-            sized(&mut analysis.waveform, wanted.waveform.then_some(scopes::WAVEFORM_SIZE))
-        {
+        let magnitude = analysis.planes.bytes(MAGNITUDE).filter(|_| wanted.gradient_counts);
+        analysis.gradient_counts = magnitude.map(|plane| self.worker.cpu.histogram(plane));
+        let waveform =
+            analysis.waveform.resize(if wanted.waveform { scopes::WAVEFORM_SIZE } else { Size::default() });
+        if wanted.waveform {
             scopes::waveform(analysis.planes.channel.view(), waveform);
         }
         Ok(())
     }
 
-    /// A GPU that has failed is dropped, so that the next attempt starts with a new device.
-    #[cfg(feature = "gpu")]
-    fn locate_on_gpu(&mut self, capacity: usize, analysis: &mut Analysis) -> Result<(), Error> {
-        let mut gpu = self.gpu.take().map_or_else(crate::kernels::gpu::Gpu::new, Ok)?;
-        analysis.extremes =
-            gpu.min_max_location(analysis.planes.channel.view(), capacity)?.unwrap_or_default();
-        let times = self.gpu.insert(gpu).last_times();
-        analysis.gpu_times = Some([times.upload, times.compute, times.readback]);
+    /// Like [`rerun`](Self::rerun), with the detector alone, on a channel that has been extracted.
+    pub(crate) fn redetect(
+        &mut self,
+        plane: Plane<'_, u8>,
+        params: &Params,
+        wanted: &Wanted,
+        analysis: &mut Analysis,
+    ) -> Result<(), Error> {
+        analysis.detector = params.detector;
+        analysis.planes.arrange(params.detector.description());
+        let Analysis { planes, corners, numbers, .. } = analysis;
+        let outputs = Outputs::new(plane.size(), wanted, &mut planes.slots, corners, numbers);
+        let memories = self.history.open_for_plane(params, plane.size());
+        analysis.found = self.worker.detect(params, Feed::Read(plane), memories, outputs)?;
         Ok(())
-    }
-
-    #[cfg(not(feature = "gpu"))]
-    fn locate_on_gpu(&mut self, _capacity: usize, _analysis: &mut Analysis) -> Result<(), Error> {
-        Err(Error::Gpu(super::NO_GPU_FEATURE.into()))
     }
 }
 
-/// `plane` at `size` for writing or, without a size, emptied so that it cannot pass for a result.
-fn sized<T: Copy + Default>(plane: &mut PlaneBuf<T>, size: Option<Size>) -> Option<PlaneMut<'_, T>> {
-    let plane = plane.resize(size.unwrap_or_default());
-    size.map(|_| plane)
+impl Worker {
+    fn detect(
+        &mut self,
+        params: &Params,
+        feed: Feed<'_>,
+        memories: (Option<&Memory>, &mut Memory),
+        mut outputs: Outputs<'_>,
+    ) -> Result<usize, Error> {
+        self.cpu = params.configure(self.cpu.clone())?;
+        let (detector, description) = (params.detector, params.detector.description());
+        let kept = self.instance.take().filter(|kept| kept.0 == detector).map(|kept| kept.1);
+        let make = description.plain.filter(|_| self.is_plain).unwrap_or(description.make);
+        let mut input = Input::new(&self.cpu, &params.options, &mut self.workspace, feed, memories);
+        let run = || {
+            let mut instance = kept.unwrap_or_else(make);
+            let found = instance.run(&mut input, &mut outputs)?;
+            // The figures come with the channel, which a detector need not have asked for.
+            input.channel()?;
+            outputs.mark_points();
+            Ok((instance, found))
+        };
+        let crashed = |panic: Box<_>| Err(Error::Crashed(detector, panic_message(&*panic)));
+        let ran = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed);
+        // A pass that was cut short may have left counts behind.
+        let (instance, found) = ran.inspect_err(|_| self.workspace = Workspace::default())?;
+        self.instance = Some((detector, instance));
+        Ok(found)
+    }
 }

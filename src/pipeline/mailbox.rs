@@ -3,7 +3,7 @@
 use crossbeam_channel::{Receiver, Sender, TrySendError, bounded, select};
 
 /// The sending end. It never waits.
-pub(super) struct Mailbox<T> {
+pub(crate) struct Mailbox<T> {
     sender: Sender<T>,
     evictor: Receiver<T>,
 }

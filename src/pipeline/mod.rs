@@ -1,41 +1,43 @@
-//! From a source to results: the parameters, the fused pass, the threads and their timing.
+//! From a source to results: the parameters, the analysis of one frame, and the threads of a live run.
 //!
 //! ```text
 //! capture thread ──(newest frame)──▶ processing thread ──(newest result)──▶ window
 //! ```
 //!
-//! [`Analyzer`] is the pass alone. [`Session`] runs it live on a source.
+//! [`Analyzer`] is the analysis alone. [`Session`] runs it live on a source.
 
 mod analysis;
 mod analyzer;
 mod capture;
 mod countdown;
-mod mailbox;
-mod monitor;
+mod decoded;
+mod gpu;
+mod history;
+pub(crate) mod mailbox;
 mod params;
-mod picture;
 mod pool;
 pub mod preset;
 mod probe;
-mod profile;
-pub mod reference;
 mod scopes;
 mod session;
-mod trial;
+mod state;
 
-pub use analysis::{Analysis, Planes, Report, Stage, Wanted};
+pub use analysis::{Analysis, Report};
 pub use analyzer::Analyzer;
-pub use capture::{Arrival, Capture, Delivery, Origin, Tap};
-pub use countdown::{Countdown, Fault, RunLimit};
-pub use monitor::{FrameCost, Losses, Monitor, Outages, Progress, Span, SpanSink, Status, Step, Telemetry};
-pub use params::{Detector, MinMaxDevice, Params};
-pub use picture::Picture;
-pub use pool::{Pool, Pooled};
-pub use probe::{Probe, probe};
-pub use profile::{Limit, Profile, Spread};
+pub(crate) use capture::{Arrival, Captured, Delivery, Tap};
+pub use capture::{Capture, Origin};
+pub(crate) use countdown::{Countdown, Fault, RunLimit};
+pub use decoded::DecodedFrame;
+pub(crate) use gpu::{Gpu, Resident};
+pub use params::{MinMaxDevice, Params};
+pub(crate) use pool::Pool;
+pub use pool::Pooled;
+pub(crate) use probe::{Probe, probe};
 pub use scopes::WAVEFORM_SIZE;
 pub use session::{Job, Processed, Session};
-pub use trial::{Comparison, Kernel, Trial};
+pub use state::{Progress, RunState, SharedState, Status};
+
+pub use crate::detectors::{Detector, Wanted};
 
 /// Why a frame could not be analysed.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -46,22 +48,7 @@ pub enum Error {
     /// The GPU was asked for and cannot do it.
     #[error("min/max on the GPU is not possible: {0}; use --minmax cpu")]
     Gpu(String),
-}
-
-#[cfg(feature = "gpu")]
-impl From<crate::kernels::gpu::GpuError> for Error {
-    fn from(error: crate::kernels::gpu::GpuError) -> Self {
-        Self::Gpu(error.to_string())
-    }
-}
-
-#[cfg(not(feature = "gpu"))]
-const NO_GPU_FEATURE: &str = "this build lacks the `gpu` feature";
-
-/// The name of the adapter that [`MinMaxDevice::Gpu`] would use, or why there is none.
-pub fn gpu_adapter() -> Result<String, String> {
-    cfg_select! {
-        feature = "gpu" => crate::kernels::gpu::Gpu::find_adapter().map(|found| found.get_info().name).map_err(|why| why.to_string()),
-        _ => Err(NO_GPU_FEATURE.into()),
-    }
+    /// The detector panicked, with this message.
+    #[error("the {0} detector crashed: {1}")]
+    Crashed(Detector, String),
 }

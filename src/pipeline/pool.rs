@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 /// Keeps values that are not in use. It grows only to the most that were ever in use at once.
 #[derive(Default)]
-pub struct Pool<T>(Arc<Mutex<Vec<T>>>);
+pub(crate) struct Pool<T>(Arc<Mutex<Vec<T>>>);
 
 impl<T: Default> Pool<T> {
     /// The value that came back last, which is the likeliest to be in cache, or else a new one.
@@ -18,7 +18,7 @@ impl<T: Default> Pool<T> {
     }
 }
 
-/// A value that returns to its [`Pool`] when it is dropped.
+/// A value that returns to its pool when it is dropped.
 pub struct Pooled<T> {
     value: Option<T>,
     pool: Weak<Mutex<Vec<T>>>,

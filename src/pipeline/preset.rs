@@ -1,12 +1,15 @@
 //! Presets: flat TOML whose keys are the names of the flags.
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use super::{MinMaxDevice, Params};
+use serde_json::Value;
+
+use super::{Detector, Params};
 
 const LONGEST_PRESET: u64 = 1 << 20;
 
@@ -57,8 +60,15 @@ pub fn load(path: &Path) -> Result<Params, PresetError> {
             .collect();
         PresetError::Invalid { path: path.into(), line: line + 1, text, cause }
     };
-    let params: Params = toml::from_str(&text)
-        .map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message().into()))?;
+    let toml_error =
+        |error: toml::de::Error| invalid(error.span().map_or(0, |span| span.start), error.message().into());
+    let entries: BTreeMap<toml::Spanned<String>, toml::Value> = toml::from_str(&text).map_err(toml_error)?;
+    // Each key alone first, since an error in the whole does not say where it is.
+    for (key, value) in &entries {
+        let alone = toml::Table::from_iter([(key.get_ref().clone(), value.clone())]);
+        alone.try_into::<Params>().map_err(|error| invalid(key.span().start, error.message().into()))?;
+    }
+    let params: Params = toml::from_str(&text).map_err(toml_error)?;
     params
         .check()
         .map_err(|error| invalid(offset_of_culprit(&text, &error).unwrap_or(0), error.to_string()))?;
@@ -73,21 +83,36 @@ fn offset_of_culprit(text: &str, error: &crate::Error) -> Option<usize> {
     named.map(|key| key.span().start).max()
 }
 
-/// `params` as a preset. How they are computed is left out, so that it opens on any machine.
+/// `params` as a preset. So that it opens anywhere, it leaves out how they are computed, and the
+/// parameters of this program's own detectors unless one of them is in use.
 pub fn to_text(params: &Params) -> String {
-    let mut table = keys(&Params { threads: None, simd: None, minmax: MinMaxDevice::Cpu, ..params.clone() });
-    table.remove("minmax");
+    let detectors = Detector::all().into_iter();
+    let (kept, left): (Vec<_>, Vec<_>) =
+        detectors.partition(|&each| each.is_built_in() || each == params.detector);
+    let has = |detectors: &[Detector], key: &str| {
+        detectors
+            .iter()
+            .flat_map(|detector| detector.description().parameters)
+            .any(|each| each.info().key == key)
+    };
+    let mut table = keys(params);
+    table.retain(|key, _| {
+        !["threads", "simd", "minmax"].contains(&key) && (has(&kept, key) || !has(&left, key))
+    });
     table.to_string()
 }
 
 /// `base`, but with the values in `flags` of the keys that `given` accepts.
-pub fn overridden(base: &Params, flags: &Params, given: impl Fn(&str) -> bool) -> Params {
+pub(crate) fn overridden(
+    base: &Params,
+    flags: &Params,
+    given: impl Fn(&str) -> bool,
+) -> serde_json::Result<Params> {
     let (mut merged, overrides) = (serde_json::json!(base), serde_json::json!(flags));
     for (key, value) in overrides.as_object().into_iter().flatten().filter(|(key, _)| given(key)) {
         merged[key] = value.clone();
     }
-    // Only a flag that is not a finite number fails to come back, and `Params::check` will name it.
-    serde_json::from_value(merged).unwrap_or_else(|_| flags.clone())
+    serde_json::from_value(merged)
 }
 
 /// The command-line arguments that give `params`: those that differ from the defaults.
@@ -106,9 +131,12 @@ pub(crate) fn flag(key: &str, value: &toml::Value) -> Vec<String> {
     }
 }
 
+/// The keys that have a value.
 fn keys(params: &Params) -> toml::Table {
-    // TOML's integers are signed, and a limit this large is no limit anyway.
-    let [locations, max_corners] =
-        [params.locations, params.max_corners].map(|most| most.min(u32::MAX as usize));
-    toml::Table::try_from(Params { locations, max_corners, ..params.clone() }).unwrap_or_default()
+    let in_toml = |(key, value): (&String, &Value)| {
+        // TOML's integers are signed, and a limit that large is no limit anyway.
+        let value = value.as_u64().map_or(value.clone(), |number| number.min(i64::MAX as u64).into());
+        Some((key.clone(), toml::Value::try_from(value).ok()?))
+    };
+    serde_json::json!(params).as_object().into_iter().flatten().filter_map(in_toml).collect()
 }

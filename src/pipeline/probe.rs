@@ -1,76 +1,79 @@
-//! Every stage's exact value at one pixel, without computing whole planes for it.
+//! Every plane's exact value at one pixel, without computing whole planes for it.
 
-use super::{Analysis, Analyzer, MinMaxDevice, Params, Stage, Wanted};
-use crate::image::{Channel, FrameView, PlaneBuf, Point, Rect};
-
-/// No stage before the result depends on a pixel further away than this.
-const REACH: usize = 4;
+use super::{Analysis, Analyzer, Params, Wanted};
+use crate::{
+    detectors::Output,
+    image::{Channel, FrameView, Point, Rect},
+};
 
 /// The values at one pixel.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Probe {
+pub(crate) struct Probe {
     /// The pixel, in the channel's plane.
     pub point: Point,
     /// The frame's stored channels there.
     pub stored: Vec<(Channel, u8)>,
-    /// The value of each stage that exists.
-    pub stages: Vec<(Stage, f32)>,
+    /// From the channel to the result.
+    pub values: Vec<(Output, f32)>,
 }
 
-/// Probes pixel `x`, `y` of `frame`, whose `analysis` was made with `params`, if it is in the region.
-pub fn probe(
+/// Probes `pixel` of `frame`, whose `analysis` was made with `params`, if it is in the region.
+pub(crate) fn probe(
     frame: FrameView<'_>,
     params: &Params,
     analysis: &Analysis,
-    x: usize,
-    y: usize,
+    pixel: Point,
 ) -> Option<Probe> {
-    let block = frame.format().channel_block(params.channel);
+    let (x, y, block) = (pixel.x as usize, pixel.y as usize, frame.format().channel_block(params.channel));
     let point = Point::new(x / block.width, y / block.height);
     let column = (point.x as usize).checked_sub(analysis.region.x)?;
     let row = (point.y as usize).checked_sub(analysis.region.y)?;
-    let channel = analysis.planes.channel.view();
-    Rect::new(x, y, 1, 1)
-        .check_inside(frame.size())
-        .and(Rect::new(column, row, 1, 1).check_inside(channel.size()))
-        .ok()?;
+    let (channel, description) = (analysis.planes.channel.view(), params.detector.description());
+    Rect::new(x, y, 1, 1).check_inside(frame.size()).ok()?;
+    Rect::new(column, row, 1, 1).check_inside(channel.size()).ok()?;
 
-    let (left, top, size) = (column.saturating_sub(REACH), row.saturating_sub(REACH), channel.size());
-    let around = Rect::new(
-        left,
-        top,
-        size.width.min(column + REACH + 1) - left,
-        size.height.min(row + REACH + 1) - top,
-    );
-    let local = Params {
-        channel: Channel::Y,
-        roi: Some(around),
-        threads: Some(1),
-        minmax: MinMaxDevice::Cpu,
-        ..params.clone()
-    };
-    let mut near = Analysis::default();
-    Analyzer::default().run(channel.into(), &local, Wanted::PLANES, &mut near).ok()?;
-
-    fn at<T: Copy + Default + Into<f32>>(plane: &PlaneBuf<T>, place: (usize, usize)) -> Option<f32> {
-        (plane.size().area() > 0).then(|| plane.view()[place].into())
+    // The planes that nobody is looking at are computed for the pixel's surroundings alone.
+    let (mut near, reach, size) = (Analysis::default(), description.reach.unwrap_or(0), channel.size());
+    let (left, top) = (column.saturating_sub(reach), row.saturating_sub(reach));
+    if description.reach.is_some() {
+        let (right, bottom) = (size.width.min(column + reach + 1), size.height.min(row + reach + 1));
+        let around = channel.region(Rect::new(left, top, right - left, bottom - top)).ok()?;
+        Analyzer::default().redetect(around, params, &Wanted::PLANES, &mut near).ok()?;
     }
-    let (planes, place) = (&near.planes, (column - left, row - top));
-    let is_corner = || if analysis.corners.iter().any(|corner| corner.point == point) { 255.0 } else { 0.0 };
-    let values = [
-        (Stage::Channel, at(&planes.channel, place)),
-        (Stage::Blurred, at(&planes.blurred, place)),
-        (Stage::Dx, at(&planes.dx, place)),
-        (Stage::Dy, at(&planes.dy, place)),
-        (Stage::Magnitude, at(&planes.magnitude, place)),
-        (Stage::Ridges, at(&planes.ridges, place)),
-        (Stage::Response, at(&planes.response, place)),
-        (Stage::Result, Some(at(&analysis.planes.result, (column, row)).unwrap_or_else(is_corner))),
-    ];
+    let whole = |output| analysis.planes.get(output).map(|plane| plane.value(column, row));
+    let local = |output| near.planes.get(output).map(|plane| plane.value(column - left, row - top));
+    let planes = [&Output::CHANNEL].into_iter().chain(description.outputs);
+    let planes = planes.filter_map(|&output| Some((output, whole(output).or_else(|| local(output))?)));
+    let mark = || if analysis.corners.iter().any(|corner| corner.point == point) { 255.0 } else { 0.0 };
+    let result = (Output::RESULT, whole(Output::RESULT).unwrap_or_else(mark));
+
     let stored = frame.format().components().map(|(channel, stored)| {
         let byte = x / stored.block.width * stored.step + stored.offset;
         (channel, frame.plane(stored.plane)[(byte, y / stored.block.height)])
     });
-    let stages = values.into_iter().filter_map(|(stage, value)| Some((stage, value?))).collect();
-    Some(Probe { point, stored: stored.collect(), stages })
+    Some(Probe { point, stored: stored.collect(), values: planes.chain([result]).collect() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::common::analysis::*;
+
+    #[test]
+    fn the_probe_gives_the_values_of_the_whole_planes() {
+        for_every_channel(4, |rng, frame, channel| {
+            let params = random_params(rng, frame, channel);
+            let (whole, mut lean) = (plainly(frame, &params), Analysis::default());
+            Analyzer::default().run(frame, &params, Wanted::default(), &mut lean).unwrap();
+            let inside = params.roi.unwrap_or(frame.size().into());
+            let (x, y) =
+                (inside.x + rng.usize(..inside.size.width), inside.y + rng.usize(..inside.size.height));
+            let found = probe(frame, &params, &lean, Point::new(x, y)).unwrap();
+            let (column, row) =
+                (found.point.x as usize - whole.region.x, found.point.y as usize - whole.region.y);
+            let expected = whole.planes.iter().map(|(output, plane)| (output, plane.value(column, row)));
+            assert_eq!(found.values, expected.collect::<Vec<_>>(), "{params:?}");
+            assert_eq!(probe(frame, &params, &lean, Point::new(frame.size().width, y)), None);
+        });
+    }
 }

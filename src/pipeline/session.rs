@@ -1,14 +1,20 @@
 //! A live run on one source: its capture thread, and the processing thread behind it.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use crossbeam_channel::{Receiver, never, select_biased};
 
 use super::{
-    Analysis, Analyzer, Capture, Delivery, Error, FrameCost, Monitor, Origin, Params, Picture, Pool, Pooled,
-    Step, Wanted, mailbox::Mailbox,
+    Analysis, Analyzer, Capture, Captured, DecodedFrame, Delivery, Error, Origin, Params, Pool, Pooled,
+    SharedState, Wanted, mailbox::Mailbox,
 };
-use crate::{image::Frame, source::Packet};
+use crate::{
+    image::Frame,
+    telemetry::{FrameCost, Step},
+};
 
 /// What the processing thread does with each frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,18 +27,30 @@ pub struct Job {
     pub wanted: Wanted,
 }
 
-/// A frame and what was found in it.
+/// A frame and what was found in it. Clones share the planes.
+#[derive(Clone)]
 pub struct Processed {
     /// The frame.
-    pub picture: Arc<Picture>,
+    pub frame: Arc<DecodedFrame>,
     /// What was done with it.
-    pub job: Job,
+    pub job: Arc<Job>,
     /// The result of the job's parameters.
-    pub analysis: Result<Pooled<Analysis>, Error>,
-    /// The result of its pinned parameters, if it has any and they suit the frame.
-    pub pinned: Option<Pooled<Analysis>>,
+    pub analysis: Result<Arc<Pooled<Analysis>>, Error>,
+    /// The result of its pinned parameters, if it has any.
+    pub pinned: Option<Result<Arc<Pooled<Analysis>>, Error>>,
     /// False if this is the last frame again, under a new job.
     pub is_new_frame: bool,
+}
+
+impl Processed {
+    /// The parameters and the result of the pinned side or of the other, if it has a result.
+    pub fn side(&self, pinned: bool) -> Option<(&Params, &Analysis)> {
+        let (params, analysis) = match pinned {
+            true => self.job.pinned.as_ref().zip(self.pinned.as_ref())?,
+            false => (&self.job.params, &self.analysis),
+        };
+        Some((params, analysis.as_ref().ok()?))
+    }
 }
 
 /// Captures and processes until it is dropped. None of its methods waits for either thread.
@@ -40,27 +58,27 @@ pub struct Session {
     capture: Capture,
     jobs: Mailbox<Job>,
     results: Receiver<Processed>,
-    monitor: Monitor,
+    state: SharedState,
 }
 
 impl Session {
-    /// Starts both threads. They report to `monitor`.
-    pub fn start(origin: Origin, job: Job, monitor: Monitor) -> Self {
-        let (capture, frames) = Capture::start(origin, Delivery::Newest, &monitor);
+    /// Starts both threads. They report to `state`.
+    pub fn start(origin: Origin, job: Job, state: SharedState) -> Self {
+        let (capture, frames) = Capture::start(origin, Delivery::Newest, &state);
         let ((jobs, new_jobs), (outbox, results)) = (Mailbox::new(), Mailbox::new());
         let thread = ProcessingThread {
             frames,
             new_jobs,
-            outbox,
-            job,
-            monitor: monitor.clone(),
-            analyzers: Default::default(),
-            analyses: Default::default(),
+            job: Arc::new(job),
+            state: state.clone(),
+            own: Side::default(),
+            pinned: None,
             decoded: Pool::default(),
             last_finished: None,
+            outbox,
         };
-        monitor.spawn("processing", thread, ProcessingThread::run);
-        Self { capture, jobs, results, monitor }
+        state.spawn("processing", thread, ProcessingThread::run);
+        Self { capture, jobs, results, state }
     }
 
     /// Applies `job` to the last frame at once, and to every frame after it.
@@ -73,103 +91,131 @@ impl Session {
         &self.results
     }
 
-    /// The capture thread, to pause, seek, record and set controls.
+    /// The capture thread, to pause, step, seek and set controls.
     pub fn capture(&self) -> &Capture {
         &self.capture
     }
 
     /// The status, times and losses.
-    pub fn monitor(&self) -> &Monitor {
-        &self.monitor
+    pub fn state(&self) -> &SharedState {
+        &self.state
+    }
+
+    /// Stops, and waits until the processing thread has let go of its cores and its GPU.
+    pub fn finish(self) {
+        let results = self.results.clone();
+        drop(self);
+        results.iter().for_each(drop);
+    }
+}
+
+/// One side of a comparison. Each has its own planes, which may differ in size.
+#[derive(Default)]
+struct Side {
+    analyzer: Analyzer,
+    analyses: Pool<Analysis>,
+}
+
+impl Side {
+    fn analyze(
+        &mut self,
+        frame: &DecodedFrame,
+        params: &Params,
+        wanted: &Wanted,
+    ) -> Result<Arc<Pooled<Analysis>>, Error> {
+        let mut analysis = self.analyses.take();
+        self.analyzer.rerun(frame.view(), params, wanted, &mut analysis).map(|()| Arc::new(analysis))
     }
 }
 
 struct ProcessingThread {
-    frames: Receiver<Arc<Pooled<Packet>>>,
+    frames: Receiver<Captured>,
     new_jobs: Receiver<Job>,
-    outbox: Mailbox<Processed>,
-    job: Job,
-    monitor: Monitor,
-    /// For the job's parameters and for its pinned ones, whose planes may differ in size.
-    analyzers: [Analyzer; 2],
-    analyses: [Pool<Analysis>; 2],
+    job: Arc<Job>,
+    state: SharedState,
+    own: Side,
+    pinned: Option<Side>,
     decoded: Pool<Frame>,
     last_finished: Option<Instant>,
+    /// Is dropped last, which tells that the rest has been.
+    outbox: Mailbox<Processed>,
 }
 
 impl ProcessingThread {
     fn run(&mut self) {
-        let mut latest = None;
+        let (mut latest, mut stretch) = (None, 0);
         loop {
-            let packet = select_biased! {
+            let captured = select_biased! {
                 recv(self.new_jobs) -> job => {
                     let Ok(job) = job else { return };
-                    self.job = job;
+                    self.job = Arc::new(job);
                     self.frames.try_recv().ok()
                 }
-                recv(self.frames) -> packet => {
-                    if packet.is_err() {
+                recv(self.frames) -> captured => {
+                    if captured.is_err() {
                         // The source has ended, but its last frame still answers to new jobs.
                         self.frames = never();
                         continue;
                     }
-                    packet.ok()
+                    captured.ok()
                 }
             };
-            let started = Instant::now();
-            match packet.map(|packet| Picture::new(packet, &self.decoded)) {
-                Some(Ok(picture)) => self.process(latest.insert(Arc::new(picture)), Some(started)),
-                Some(Err(damage)) => self.monitor.announce(|telemetry| {
-                    telemetry.count_damaged(damage.to_string());
-                    telemetry.progress.discarded += 1;
-                }),
-                None => latest.iter().for_each(|picture| self.process(picture, None)),
+            let taken = Instant::now();
+            let new = captured
+                .and_then(|captured| Some((captured.stretch, self.state.decode(captured, &self.decoded)?)));
+            let taken = new.is_some().then_some(taken);
+            if let Some((its_stretch, frame)) = new {
+                let follows_on = std::mem::replace(&mut stretch, its_stretch) == its_stretch;
+                for side in [&mut self.own].into_iter().chain(&mut self.pinned) {
+                    if follows_on { side.analyzer.advance() } else { side.analyzer.forget() }
+                }
+                latest = Some(Arc::new(frame));
             }
+            latest.iter().for_each(|frame| self.process(frame, taken));
         }
     }
 
     /// `taken` is when a new frame left the mailbox.
-    fn process(&mut self, picture: &Arc<Picture>, taken: Option<Instant>) {
-        let started = Instant::now();
-        let analysis = self.analyze(0, picture, &self.job.params.clone());
+    fn process(&mut self, frame: &Arc<DecodedFrame>, taken: Option<Instant>) {
+        let (started, job, is_new_frame) = (Instant::now(), Arc::clone(&self.job), taken.is_some());
+        let analysis = self.own.analyze(frame, &job.params, &job.wanted);
         if let (Some(taken), Ok(analysis)) = (taken, &analysis) {
-            self.record_times(picture, analysis, taken, started);
+            self.record_times(frame, analysis, taken, started);
         }
-        let pinned = self.job.pinned.clone().and_then(|params| self.analyze(1, picture, &params).ok());
-        let (picture, job, is_new_frame) = (Arc::clone(picture), self.job.clone(), taken.is_some());
-        let replaced = self.outbox.post(Processed { picture, job, analysis, pinned, is_new_frame });
-        self.monitor.announce(|telemetry| {
-            telemetry.progress.processed += u64::from(is_new_frame);
-            telemetry.lost.display +=
-                u64::from(is_new_frame && replaced.is_some_and(|result| result.is_new_frame));
+        self.pinned.take_if(|_| job.pinned.is_none());
+        let pinned = job.pinned.as_ref().map(|params| {
+            // Parameters are pinned with the history that they had.
+            let side = self.pinned.get_or_insert_with(|| {
+                let mut side = Side::default();
+                analysis.iter().for_each(|analysis| side.analyzer.recall(analysis));
+                side
+            });
+            side.analyze(frame, params, &job.wanted)
+        });
+        let replaced =
+            self.outbox.post(Processed { frame: Arc::clone(frame), job, analysis, pinned, is_new_frame });
+        self.state.announce(|state| {
+            state.progress.processed += u64::from(is_new_frame);
+            state.statistics.lost.display +=
+                u64::from(is_new_frame && replaced.is_some_and(|old| old.is_new_frame));
         });
     }
 
-    fn analyze(
-        &mut self,
-        side: usize,
-        picture: &Picture,
-        params: &Params,
-    ) -> Result<Pooled<Analysis>, Error> {
-        let mut analysis = self.analyses[side].take();
-        self.analyzers[side].run(picture.frame(), params, self.job.wanted, &mut analysis).map(|()| analysis)
-    }
-
-    fn record_times(&mut self, picture: &Picture, analysis: &Analysis, taken: Instant, started: Instant) {
-        let (now, frame) = (Instant::now(), picture.index());
+    fn record_times(&mut self, frame: &DecodedFrame, analysis: &Analysis, taken: Instant, started: Instant) {
+        let (now, index) = (Instant::now(), frame.index());
         let interval = now - self.last_finished.replace(now).unwrap_or(taken);
         let cost = FrameCost { decode: started - taken, processing: now - started, interval };
-        let mut telemetry = self.monitor.lock();
-        telemetry.record_frame(cost);
-        if picture.was_compressed() {
-            telemetry.record(Step::Decode, frame, taken, cost.decode);
+        let statistics = &mut self.state.lock().statistics;
+        statistics.record_frame(cost);
+        if frame.was_compressed() {
+            statistics.record(Step::Decode, index, taken, cost.decode);
         }
-        telemetry.record(Step::Processing, frame, started, cost.processing);
+        statistics.record(Step::Processing, index, started, cost.processing);
         if let Some(times) = analysis.gpu_times {
-            let mut start = now - times.iter().sum::<std::time::Duration>();
+            let mut start = now - times.iter().sum::<Duration>();
             for (step, time) in [Step::GpuUpload, Step::GpuCompute, Step::GpuReadback].into_iter().zip(times)
             {
-                telemetry.record(step, frame, start, time);
+                statistics.record(step, index, start, time);
                 start += time;
             }
         }

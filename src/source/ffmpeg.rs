@@ -9,8 +9,7 @@ use std::{
 };
 
 use super::{
-    Error, Kind, Outcome, Packet, Rate, Result, Source, SourceInfo,
-    file::widen_pipe,
+    Error, Kind, Outcome, Packet, Rate, Result, Source, SourceInfo, pipe,
     stream::{Container, Stream},
 };
 use crate::image::{FrameLayout, Matrix, PixelFormat, Size};
@@ -131,16 +130,14 @@ struct Decoder {
 impl Decoder {
     /// Unless it is told to pass frames through, ffmpeg repeats some. Before 5.1 the option was `-vsync`.
     fn start(url: &OsString, from_second: f64) -> Result<(Self, Stream)> {
-        match Self::spawn(url, from_second, "-fps_mode") {
-            Err(error) if error.to_string().contains("fps_mode") => Self::spawn(url, from_second, "-vsync"),
-            started => started,
-        }
+        let spawn = |timing_option| Self::spawn(url, from_second, timing_option);
+        spawn("-fps_mode").or_else(|error| spawn("-vsync").map_err(|_| error))
     }
 
     fn spawn(url: &OsString, from_second: f64, timing_option: &str) -> Result<(Self, Stream)> {
         let (frames, frames_writer) = io::pipe()?;
         let (messages, messages_writer) = io::pipe()?;
-        widen_pipe(&frames);
+        pipe::widen(&frames);
         let start = ["-ss".into(), format!("{from_second:.6}")];
         let child = helper("ffmpeg")
             .args(["-nostdin", "-v", "error"])

@@ -10,6 +10,7 @@ use super::{
     Encoding, Error, Request, Result, Source,
     error::quoted,
     ffmpeg::Ffmpeg,
+    pipe,
     still::Still,
     stream::{Container, Stream, y4m},
 };
@@ -37,7 +38,7 @@ pub(super) fn open_stdin(request: &Request) -> Result<Box<dyn Source>> {
 
 fn open(mut file: File, name: &str, path: Option<&Path>, request: &Request) -> Result<Box<dyn Source>> {
     let origin = file.metadata()?.is_file().then(|| file.stream_position()).transpose()?;
-    widen_pipe(&file);
+    pipe::widen(&file);
     let mut input = BufReader::new(file.try_clone()?);
     let raw = request.raw_format().zip(request.size);
     let (skipped, head) = read_head(&mut input, raw.is_none())?;
@@ -105,12 +106,3 @@ fn is_movie(head: &[u8]) -> bool {
         || head.starts_with(b"\x1A\x45\xDF\xA3")
         || head.get(8..12) == Some(b"AVI ")
 }
-
-/// A frame crosses the usual 64 KiB pipe in dozens of context switches. Anything but a pipe refuses.
-#[cfg(target_os = "linux")]
-pub(super) fn widen_pipe(pipe: &impl std::os::fd::AsFd) {
-    rustix::pipe::fcntl_setpipe_size(pipe, 1 << 20).ok();
-}
-
-#[cfg(not(target_os = "linux"))]
-pub(super) fn widen_pipe<T>(_pipe: &T) {}

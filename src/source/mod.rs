@@ -6,6 +6,8 @@ mod ffmpeg;
 mod file;
 mod jpeg;
 mod mode;
+mod pipe;
+mod registry;
 mod spec;
 mod still;
 pub mod stream;
@@ -16,6 +18,8 @@ use std::time::{Duration, Instant};
 pub use error::{Error, Result};
 pub use jpeg::decode_jpeg;
 pub use mode::{Encoding, Mode, Rate, Request};
+pub(crate) use registry::registered;
+pub use registry::{SourceType, register};
 pub use spec::Spec;
 pub use synthetic::Pattern;
 

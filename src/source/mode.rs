@@ -3,15 +3,16 @@
 use std::{fmt, str::FromStr, time::Duration};
 
 use serde::{Deserialize, Serialize};
+use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use super::camera::Backend;
 use crate::{
     image::{FrameLayout, PixelFormat, Size},
-    text::{list, serde_as_text},
+    text::{UnknownName, choices, list},
 };
 
 /// Uncompressed pixels in some format, or JPEG.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeserializeFromStr, SerializeDisplay)]
 pub enum Encoding {
     /// Uncompressed.
     Raw(PixelFormat),
@@ -29,18 +30,21 @@ impl fmt::Display for Encoding {
 }
 
 impl FromStr for Encoding {
-    type Err = String;
+    type Err = UnknownName;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
         match text.to_lowercase().as_str() {
             "mjpeg" | "mjpg" => Ok(Self::Mjpeg),
-            raw => raw.parse().map(Self::Raw).map_err(|_| format!("use mjpeg, {}", list(PixelFormat::all()))),
+            raw => raw.parse().map(Self::Raw).map_err(|_| UnknownName {
+                text: text.into(),
+                known: format!("mjpeg, {}", list(PixelFormat::all())),
+            }),
         }
     }
 }
 
 /// Frames a second, as an exact fraction.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, DeserializeFromStr, SerializeDisplay)]
 pub struct Rate {
     frames: u32,
     seconds: u32,
@@ -100,8 +104,6 @@ impl FromStr for Rate {
     }
 }
 
-serde_as_text!(Encoding, Rate);
-
 /// A format, a size and a rate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Mode {
@@ -146,7 +148,7 @@ pub struct Request {
     #[arg(long, value_name = "BYTES")]
     pub stride: Option<usize>,
     /// How to reach cameras: V4L2 on Linux and nokhwa elsewhere, unless given
-    #[arg(long)]
+    #[arg(long, value_parser = choices::<Backend>())]
     pub backend: Option<Backend>,
 }
 
@@ -155,6 +157,11 @@ impl Request {
     pub fn check(&self) -> crate::Result<()> {
         let format = self.raw_format().unwrap_or(PixelFormat::Gray);
         self.layout(format, self.size.unwrap_or(Size::new(1, 1))).map(drop)
+    }
+
+    /// The request for another source, which is to pick its own mode.
+    pub fn afresh(self) -> Self {
+        Self { backend: self.backend, ..Self::default() }
     }
 
     pub(super) fn raw_format(&self) -> Option<PixelFormat> {

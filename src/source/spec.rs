@@ -7,9 +7,9 @@ use std::{
 };
 
 use super::{
-    Pattern, Request, Result, Source,
+    Error, Pattern, Request, Result, Source, SourceType,
     camera::{self, Selector},
-    file,
+    file, registered,
     synthetic::{Scene, Synthetic},
 };
 
@@ -29,20 +29,26 @@ pub enum Spec {
     File(PathBuf),
     /// Standard input.
     Stdin,
+    /// One that this program has [registered](super::register), with its argument.
+    Registered(&'static SourceType, String),
 }
 
 impl Spec {
-    /// Reads `camera`, `camera:N`, `demo`, `pattern:NAME`, `-` or a path.
-    pub fn parse(argument: OsString) -> Result<Self, String> {
+    /// Reads `camera`, `camera:N`, `demo`, `pattern:NAME`, `-`, a registered name or a path.
+    pub fn parse(argument: OsString) -> Result<Self> {
         let text = argument.to_string_lossy();
-        Ok(match text.split_once(':').unwrap_or((&text, "")) {
+        let (name, rest) = text.split_once(':').unwrap_or((&text, ""));
+        if let Some(own) = registered().into_iter().find(|own| own.name == name) {
+            return Ok(Self::Registered(own, rest.into()));
+        }
+        Ok(match (name, rest) {
             _ if text == "camera" => Self::Camera(Selector::Index(0)),
             _ if text == "demo" => Self::Demo,
             _ if text == "-" => Self::Stdin,
-            ("camera", index) => {
-                Self::Camera(Selector::Index(index.parse().map_err(|_| "a camera looks like camera:0")?))
-            }
-            ("pattern", name) => Self::Pattern(name.parse()?),
+            ("camera", index) => Self::Camera(Selector::Index(
+                index.parse().map_err(|_| Error::invalid("a camera looks like camera:0"))?,
+            )),
+            ("pattern", name) => Self::Pattern(name.parse().map_err(Error::invalid)?),
             _ if is_video_device(argument.as_ref()) => Self::Camera(Selector::Path(argument.into())),
             _ => Self::File(argument.into()),
         })
@@ -59,7 +65,7 @@ impl Spec {
         match self {
             Self::Automatic => camera::open(&Selector::Index(0), request).or_else(|error| {
                 let notice = match error {
-                    super::Error::NoCamera => "No camera was found, so this is the demo.".into(),
+                    Error::NoCamera => "No camera was found, so this is the demo.".into(),
                     other => format!("This is the demo, because {other}."),
                 };
                 let request = Request { format: request.raw_format().and(request.format), ..*request };
@@ -70,6 +76,7 @@ impl Spec {
             Self::Pattern(pattern) => Ok(Box::new(Synthetic::new(Scene::Pattern(*pattern), request, None)?)),
             Self::File(path) => file::open_path(path, request),
             Self::Stdin => file::open_stdin(request),
+            Self::Registered(own, argument) => (own.open)(argument, request),
         }
     }
 }
@@ -90,6 +97,8 @@ impl fmt::Display for Spec {
             Self::Pattern(pattern) => write!(f, "pattern:{pattern}"),
             Self::File(path) => path.display().fmt(f),
             Self::Stdin => f.write_str("-"),
+            Self::Registered(own, argument) if argument.is_empty() => f.write_str(own.name),
+            Self::Registered(own, argument) => write!(f, "{}:{argument}", own.name),
         }
     }
 }

@@ -8,7 +8,6 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Settings, SettingsFile};
-use crate::pipeline::{Monitor, Profile};
 
 /// What the window leaves behind. It is kept up to date, as there may be no last pass.
 #[derive(Clone, Default)]
@@ -17,7 +16,6 @@ pub struct Ending(Arc<Mutex<Latest>>);
 #[derive(Default)]
 struct Latest {
     failure: Option<String>,
-    monitor: Option<Monitor>,
     settings: Option<(SettingsFile, Settings)>,
 }
 
@@ -27,10 +25,8 @@ impl Ending {
         Self(Arc::new(Mutex::new(Latest { settings: Some((file, settings.clone())), ..Latest::default() })))
     }
 
-    pub(super) fn update(&self, settings: &Settings, monitor: &Monitor) {
-        let mut latest = self.0.lock();
-        latest.monitor = Some(monitor.clone());
-        latest.settings.iter_mut().for_each(|(_, kept)| kept.clone_from(settings));
+    pub(super) fn update(&self, settings: &Settings) {
+        self.0.lock().settings.iter_mut().for_each(|(_, kept)| kept.clone_from(settings));
     }
 
     /// Notes why the run has failed, unless that is known already.
@@ -38,13 +34,12 @@ impl Ending {
         self.0.lock().failure.get_or_insert(why);
     }
 
-    /// Saves the settings. Returns the last source's profile, or what went wrong.
-    pub fn finish(&self) -> anyhow::Result<Profile> {
-        let Latest { failure, monitor, settings } = std::mem::take(&mut *self.0.lock());
+    /// Saves the settings, and says what went wrong, if anything did.
+    pub fn finish(&self) -> anyhow::Result<()> {
+        let Latest { failure, settings } = std::mem::take(&mut *self.0.lock());
         let remembered = settings.map_or(Ok(()), |(file, settings)| file.save(&settings));
         failure.map_or(Ok(()), |why| Err(anyhow::Error::msg(why)))?;
-        remembered.map_err(|error| anyhow::anyhow!("the settings are not remembered: {error}"))?;
-        Ok(monitor.map(|monitor| Profile::of(&monitor.lock(), None)).unwrap_or_default())
+        remembered.map_err(|error| anyhow::anyhow!("the settings are not remembered: {error}"))
     }
 }
 

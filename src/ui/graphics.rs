@@ -87,7 +87,7 @@ pub fn run(launch: Launch, graphics: Graphics, conclude: impl FnOnce() -> u8 + S
         let mut options = eframe::NativeOptions { viewport: viewport.clone(), ..Default::default() };
         options.wgpu_options.wgpu_setup = graphics.setup(rank, Arc::clone(&usable)).into();
         let create = Box::new(|creation: &eframe::CreationContext<'_>| {
-            let workbench = Workbench::new(creation, launch.take().unwrap_or_default())?;
+            let workbench = Workbench::new(creation, launch.take().ok_or("the window opens once")?)?;
             Ok(Box::new(InWindow { workbench, window: creation.winit_window().cloned() })
                 as Box<dyn eframe::App>)
         });

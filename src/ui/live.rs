@@ -1,155 +1,198 @@
-//! The source that is open, and the latest that is known of it.
+//! The window's side of the link: what it has asked of the pipeline, and the latest that it has heard.
 
 use std::{
-    path::Path,
+    collections::VecDeque,
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
-use eframe::egui::Context;
-
 use crate::{
-    pipeline::{
-        Analysis, Job, Monitor, Origin, Params, Processed, Profile, Session, SpanSink, Status, Step, preset,
-    },
-    source::{Kind, Request, SourceInfo, Spec},
+    bench::Comparison,
+    export::Recorded,
+    link::{Command, HISTORY, Link, ProbeAt, SourceState, Update},
+    pipeline::{Error, Job, Probe, Processed},
+    source::{Kind, Request, Spec, camera::Camera},
+    telemetry::{FrameCost, Profile, Span, Step},
 };
 
-/// The frames in the timeline and in the statistics.
-pub const HISTORY: usize = 240;
-/// Figures change no faster than they can be read.
-pub const REFRESH: Duration = Duration::from_millis(500);
-const PROFILED_SPAN: Duration = Duration::from_secs(3);
+/// The scalar kernels are slow, and take a core from the pipeline while they run.
+const KERNELS_INTERVAL: Duration = Duration::from_secs(3);
 
-pub struct Live {
+/// What is known of the source that is open.
+#[derive(Default)]
+pub struct Current {
+    /// As the user named it.
     pub spec: Spec,
     pub request: Request,
-    pub session: Session,
     pub paused: bool,
-    pub status: Status,
-    pub info: Option<SourceInfo>,
+    pub state: SourceState,
     pub latest: Option<Processed>,
-    /// Counts results, so that each is uploaded once.
-    pub generation: u64,
     pub profile: Profile,
-    profiled: Instant,
-    job: Job,
-    painting: Painting,
+    pub timeline: VecDeque<FrameCost>,
+    pub probe: Option<Probe>,
+    is_unpainted: bool,
+    /// eframe says what a pass cost only when the next one starts. This is its layout, and its frame's capture.
+    last_pass: Option<(Span, Option<Instant>)>,
 }
 
-/// eframe says what a frame cost only when the next one starts.
+impl Current {
+    pub fn kind(&self) -> Option<Kind> {
+        self.state.info.as_ref().map(|info| info.kind)
+    }
+
+    pub fn shown(&self) -> Option<u64> {
+        self.latest.as_ref().map(|latest| latest.frame.index())
+    }
+}
+
+/// Something that is asked for and comes later.
 #[derive(Default)]
-struct Painting {
-    is_new_frame: bool,
-    /// The frame, when it was captured, when its layout started, and how long that took.
-    last: Option<(u64, Option<Instant>, Instant, Duration)>,
+pub enum Answer<T> {
+    #[default]
+    Unasked,
+    Awaited,
+    Given(T),
+}
+
+pub struct Live {
+    link: Link,
+    pub source: Current,
+    /// Counts results, so that each is uploaded once.
+    pub generation: u64,
+    pub recording: Option<Recorded>,
+    pub last_recording: Option<PathBuf>,
+    pub cameras: Vec<Camera>,
+    pub gpu: Answer<Result<String, Error>>,
+    pub kernels: Vec<Comparison>,
+    /// When the kernels were last timed, and on which result.
+    kernels_timed: Answer<Instant>,
+    kernels_generation: u64,
+    job: Option<Job>,
+    probing: Option<ProbeAt>,
 }
 
 impl Live {
-    /// `adjust` says how patient to be with the source, and who records it.
-    pub fn start(
-        context: &Context,
-        spec: Spec,
-        request: Request,
-        job: Job,
-        trace: Option<SpanSink>,
-        adjust: impl FnOnce(Origin) -> Origin,
-    ) -> Self {
-        let context = context.clone();
-        let monitor = Monitor::new(HISTORY, trace, move || context.request_repaint());
+    pub fn new(link: Link) -> Self {
+        let (source, generation, recording, last_recording, cameras, gpu) = Default::default();
+        let (kernels, kernels_timed, kernels_generation, job, probing) = Default::default();
         Self {
-            session: Session::start(adjust(Origin::new(spec.clone(), request)), job.clone(), monitor),
-            spec,
-            request,
-            paused: false,
-            status: Status::Opening,
-            info: None,
-            latest: None,
-            generation: 0,
-            profile: Profile::default(),
-            profiled: Instant::now(),
+            link,
+            source,
+            generation,
+            recording,
+            last_recording,
+            cameras,
+            gpu,
+            kernels,
+            kernels_timed,
+            kernels_generation,
             job,
-            painting: Painting::default(),
+            probing,
         }
     }
 
-    /// Takes the newest result and status, and returns whether there was a result.
-    pub fn poll(&mut self, refresh_now: bool) -> bool {
-        let result = self.session.results().try_recv().ok();
-        let telemetry = self.session.monitor().lock();
-        self.status.clone_from(&telemetry.status);
-        if self.info != telemetry.source {
-            self.info.clone_from(&telemetry.source);
-        }
-        if !self.paused && (refresh_now || self.profiled.elapsed() >= REFRESH) {
-            (self.profile, self.profiled) = (Profile::of(&telemetry, Some(PROFILED_SPAN)), Instant::now());
-        }
-        let Some(result) = result else { return false };
-        self.painting.is_new_frame |= result.is_new_frame;
-        (self.latest, self.generation) = (Some(result), self.generation + 1);
-        true
-    }
-
-    pub fn analysis(&self) -> Option<&Analysis> {
-        self.latest.as_ref()?.analysis.as_deref().ok()
-    }
-
-    pub fn kind(&self) -> Option<Kind> {
-        self.info.as_ref().map(|info| info.kind)
-    }
-
-    pub fn set_job(&mut self, job: Job) {
-        if job != self.job {
-            self.session.set_job(job.clone());
-            self.job = job;
-        }
-    }
-
-    pub fn job(&self) -> &Job {
-        &self.job
-    }
-
-    pub fn pause(&mut self, paused: bool) {
-        if std::mem::replace(&mut self.paused, paused) != paused {
-            self.session.capture().pause(paused);
-            if !paused {
-                // The pause would read as a slow source.
-                self.session.monitor().lock().restart_rates();
+    /// Takes in the updates, and passes on those that the window has to act on.
+    pub fn receive(&mut self) -> Vec<Update> {
+        let mut news = Vec::new();
+        for update in self.link.receive() {
+            let source = &mut self.source;
+            match update {
+                Update::Result(result) => {
+                    source.is_unpainted |= result.is_new_frame;
+                    (source.latest, self.generation) = (Some(result.clone()), self.generation + 1);
+                    news.insert(0, Update::Result(result));
+                }
+                Update::Source(state) => source.state = state,
+                Update::Profile(profile) => source.profile = profile,
+                Update::Costs(costs) => {
+                    source.timeline.extend(costs);
+                    source.timeline.drain(..source.timeline.len().saturating_sub(HISTORY));
+                }
+                Update::Probe(probe) => source.probe = probe,
+                Update::Recording(recording) => {
+                    let (path, progress) = recording.unzip();
+                    (self.last_recording, self.recording) = (path.or(self.last_recording.take()), progress);
+                }
+                Update::Cameras(cameras) => self.cameras = cameras,
+                Update::Gpu(adapter) => self.gpu = Answer::Given(adapter),
+                Update::Kernels(kernels) => {
+                    (self.kernels, self.kernels_timed) = (kernels, Answer::Given(Instant::now()))
+                }
+                Update::Refused(_) | Update::Ended(_) => news.push(update),
             }
         }
+        news
     }
 
-    /// Notes this pass's own times, and those of painting the pass before, which took `last_cost` in all.
-    pub fn record_pass(&mut self, started: Instant, upload: Duration, last_cost: Duration) {
-        let (own, mut telemetry) = (started.elapsed(), self.session.monitor().lock());
-        if let Some((frame, captured, started, own)) = self.painting.last.take() {
-            telemetry.record(Step::Paint, frame, started + own, last_cost.saturating_sub(own));
-            captured.inspect(|&captured| {
-                telemetry.record(Step::Age, frame, captured, started + last_cost.max(own) - captured)
-            });
+    /// Sends `command`, unless it would change nothing.
+    pub fn send(&mut self, command: Command) {
+        fn differs<T: PartialEq + Clone>(kept: &mut T, new: &T) -> bool {
+            (kept != new).then(|| kept.clone_from(new)).is_some()
         }
-        if let Some(latest) = self.latest.as_ref().filter(|_| std::mem::take(&mut self.painting.is_new_frame))
-        {
-            let (frame, interface) = (latest.picture.index(), own.saturating_sub(upload));
-            telemetry.record(Step::Interface, frame, started, interface);
-            telemetry.record(Step::Upload, frame, started + interface, upload);
-            self.painting.last = Some((frame, latest.picture.captured(), started, own));
-        }
-    }
-
-    /// The command that starts with this source and `params`, quoted for a POSIX shell.
-    pub fn command_line(&self, params: &Params) -> String {
-        let source = match &self.spec {
-            Spec::Automatic => None,
-            // A bare name could pass for a flag, a subcommand or a built-in source.
-            Spec::File(path) => {
-                Some(std::path::absolute(path).unwrap_or(Path::new(".").join(path)).display().to_string())
+        let is_news = match &command {
+            Command::Open(spec, request) => {
+                self.source = Current { spec: spec.clone(), request: *request, ..Current::default() };
+                // The GPU may have failed only on the last source's size.
+                if matches!(self.gpu, Answer::Given(Err(_))) {
+                    self.gpu = Answer::Unasked;
+                }
+                true
             }
-            other => Some(other.to_string()),
+            Command::SetJob(job) => differs(&mut self.job, &Some(job.clone())),
+            Command::Probe(at) => differs(&mut self.probing, at),
+            Command::Pause(paused) => differs(&mut self.source.paused, paused),
+            Command::FindGpu if matches!(self.gpu, Answer::Unasked) => {
+                self.gpu = Answer::Awaited;
+                true
+            }
+            Command::TimeKernels if self.kernels_due_in() == Some(Duration::ZERO) => {
+                (self.kernels_timed, self.kernels_generation) = (Answer::Awaited, self.generation);
+                true
+            }
+            Command::FindGpu | Command::TimeKernels => false,
+            Command::ResetStatistics => {
+                self.source.timeline.clear();
+                true
+            }
+            _ => true,
         };
-        let request = toml::Table::try_from(self.request).unwrap_or_default();
-        let flags =
-            request.iter().flat_map(|(key, value)| preset::flag(key, value)).chain(preset::to_flags(params));
-        let words: Vec<_> = ["framescope".into()].into_iter().chain(source).chain(flags).collect();
-        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+        if is_news {
+            self.link.send(command);
+        }
+    }
+
+    /// How soon the kernels may be timed again, if there is a new result to time them on.
+    pub fn kernels_due_in(&self) -> Option<Duration> {
+        match self.kernels_timed {
+            _ if self.source.latest.is_none() || self.kernels_generation == self.generation => None,
+            Answer::Unasked => Some(Duration::ZERO),
+            Answer::Awaited => None,
+            Answer::Given(then) => Some(KERNELS_INTERVAL.saturating_sub(then.elapsed())),
+        }
+    }
+
+    /// Reports this pass's own times, and those of painting the pass before, which took `last_cost` in all.
+    pub fn report_pass(&mut self, start: Instant, upload: Duration, last_cost: Duration) {
+        let (own, source, mut spans) = (start.elapsed(), &mut self.source, Vec::new());
+        if let Some((pass, captured)) = source.last_pass.take() {
+            let (laid_out, painting) = (pass.start + pass.duration, last_cost.saturating_sub(pass.duration));
+            spans.push(Span { step: Step::Paint, start: laid_out, duration: painting, ..pass });
+            spans.extend(captured.map(|start| Span {
+                step: Step::Age,
+                start,
+                duration: laid_out + painting - start,
+                ..pass
+            }));
+        }
+        if let Some(latest) = source.latest.as_ref().filter(|_| std::mem::take(&mut source.is_unpainted)) {
+            let pass = Span { step: Step::Interface, frame: latest.frame.index(), start, duration: own };
+            let interface = own.saturating_sub(upload);
+            spans.push(Span { duration: interface, ..pass });
+            spans.push(Span { step: Step::Upload, start: start + interface, duration: upload, ..pass });
+            source.last_pass = Some((pass, latest.frame.captured()));
+        }
+        if !spans.is_empty() {
+            self.link.send(Command::Report(spans));
+        }
     }
 }

@@ -1,17 +1,18 @@
-//! The window. It draws the latest result and edits the parameters; all analysis is in `pipeline`.
+//! The window. It draws the latest result and edits the parameters; all analysis is behind its link.
 
-mod actions;
+mod action;
 mod canvas;
-mod command;
 mod ending;
 mod graphics;
 mod live;
 mod panels;
+mod perform;
 mod plot;
 mod settings;
 mod settings_file;
 mod stop;
-mod tasks;
+#[cfg(all(test, feature = "ui-tests"))]
+mod tests;
 mod theme;
 mod tiles;
 mod widgets;
@@ -19,20 +20,23 @@ mod workbench;
 
 pub use ending::Ending;
 pub use graphics::{Graphics, run};
-pub use settings::{Folders, Overlays, Settings, Tab};
+pub use settings::{Folders, Settings};
+use settings::{Overlays, Tab};
 pub use settings_file::SettingsFile;
 pub use stop::Quit;
-pub use workbench::Workbench;
+use workbench::Workbench;
 
 use crate::{
     export::Saves,
-    pipeline::RunLimit,
-    source::{Request, Spec},
+    link::Link,
+    pipeline::Detector,
+    source::{self, Request, Spec},
 };
 
 /// What the window starts with, and when it stops.
-#[derive(Default)]
 pub struct Launch {
+    /// Its way to the pipeline.
+    pub link: Link,
     /// The first source.
     pub spec: Spec,
     /// The mode wanted of it.
@@ -43,12 +47,19 @@ pub struct Launch {
     pub notice: Option<String>,
     /// Where presets, snapshots and recordings go.
     pub folders: Folders,
-    /// Where the run stops by itself.
-    pub limit: RunLimit,
+    /// Whether the run stops by itself, so that nobody may be there to read a message.
+    pub is_unattended: bool,
     /// The trace, the screenshot, and a recording of the first source. The window adds its own saves.
     pub saves: Saves,
     /// What the window leaves behind.
     pub ending: Ending,
     /// Stops the window from another thread.
     pub quit: Quit,
+}
+
+/// This program's own name, if it has detectors or sources that framescope lacks.
+fn program_name() -> Option<String> {
+    let is_extended =
+        !Detector::all().into_iter().all(Detector::is_built_in) || !source::registered().is_empty();
+    Some(std::env::current_exe().ok().filter(|_| is_extended)?.file_stem()?.to_string_lossy().into())
 }

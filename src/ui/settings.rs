@@ -6,22 +6,36 @@ use directories::{ProjectDirs, UserDirs};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    pipeline::{Detector, Params, Stage, Wanted},
-    text::choice,
+    detectors::{MAGNITUDE, Output},
+    pipeline::{Params, Wanted},
+    text::{UnknownName, unknown},
 };
 
-choice! {
-    /// A page of the side panel.
-    pub enum Tab {
-        /// The pipeline's parameters
-        Tune,
-        /// The source's mode, colour and controls
-        Source,
-        /// Overlays and scopes
-        View,
-        /// Where the time goes
-        Profile,
-    }
+/// A page of the side panel.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+    serde_with::DeserializeFromStr,
+    serde_with::SerializeDisplay,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = UnknownName, parse_err_fn = unknown::<Self>)]
+pub enum Tab {
+    /// The pipeline's parameters
+    Tune,
+    /// The source's mode, colour and controls
+    Source,
+    /// Overlays and scopes
+    View,
+    /// Where the time goes
+    Profile,
 }
 
 /// What is drawn over the picture.
@@ -64,10 +78,11 @@ impl Default for Overlays {
 pub struct Settings {
     /// The pipeline's parameters.
     pub params: Params,
-    /// How many of `stages` are shown: one of [`TILE_COUNTS`](Self::TILE_COUNTS).
+    /// How many of `outputs` are shown: one of [`TILE_COUNTS`](Self::TILE_COUNTS).
     pub tiles: usize,
     /// What each tile shows.
-    pub stages: [Stage; 6],
+    #[serde(rename = "stages")]
+    pub outputs: [Output; 6],
     /// What is drawn over the picture.
     pub overlays: Overlays,
     /// Whether the scopes are shown.
@@ -89,7 +104,8 @@ impl Default for Settings {
         Self {
             params: Params::default(),
             tiles: 4,
-            stages: [Stage::Picture, Stage::Result, Stage::Channel, Stage::Magnitude, Stage::Dx, Stage::Dy],
+            outputs: ["picture", "result", "channel", "magnitude", "dx", "dy"]
+                .map(|name| name.parse().unwrap_or(Output::PICTURE)),
             overlays: Overlays::default(),
             scopes: true,
             log_histogram: false,
@@ -114,15 +130,16 @@ impl Settings {
     }
 
     /// The planes and scopes that are on show, given whether the scopes have room.
-    pub(super) fn wanted(&self, scopes: bool) -> Wanted {
+    pub(super) fn wanted(&self, scopes: bool, pinned: Option<&Params>) -> Wanted {
         let mut wanted = Wanted::default();
         (wanted.gradient_counts, wanted.waveform) = (scopes, scopes);
-        self.stages[..self.tiles].iter().fold(wanted, |wanted, &stage| match stage {
-            Stage::Picture if self.overlays.focus => wanted.with(Stage::Magnitude),
-            // Corners are drawn as marks, and need no plane.
-            Stage::Result if self.params.detector == Detector::Corners => wanted,
-            stage => wanted.with(stage),
-        })
+        // Points are drawn as rings, and need no plane.
+        let finds_pixels = |params: &Params| params.detector.description().points().is_none();
+        let needs_result = finds_pixels(&self.params) && pinned.is_none_or(finds_pixels);
+        let shown = &self.outputs[..self.tiles];
+        let focus = (self.overlays.focus && shown.contains(&Output::PICTURE)).then_some(MAGNITUDE);
+        let planes = shown.iter().copied().filter(|&output| output != Output::RESULT);
+        planes.chain(focus).chain(needs_result.then_some(Output::RESULT)).fold(wanted, Wanted::with)
     }
 }
 

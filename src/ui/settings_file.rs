@@ -31,9 +31,10 @@ struct Reading {
 }
 
 impl SettingsFile {
-    /// This user's.
+    /// This user's. A program with detectors of its own has its own file, as framescope would refuse their keys.
     pub fn usual() -> Option<Self> {
-        Some(Self(config_folder()?.join("window.json")))
+        let name = super::program_name().map_or("window.json".into(), |name| format!("window.{name}.json"));
+        Some(Self(config_folder()?.join(name)))
     }
 
     /// The settings in the file, with defaults for the rest, and a notice of what could not be used.

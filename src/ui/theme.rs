@@ -8,7 +8,7 @@ use eframe::egui::{
 use crate::image::Channel;
 
 /// Pictures are judged against the same dark surround in both themes, and so are the marks on them.
-pub mod stage {
+pub mod on_picture {
     use super::Color32;
 
     pub const SURROUND: Color32 = Color32::from_rgb(9, 10, 13);

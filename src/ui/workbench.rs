@@ -5,22 +5,23 @@ use std::{
     time::{Duration, Instant},
 };
 
+use crossbeam_channel::{Receiver, Sender, unbounded};
 use eframe::egui::{self, CentralPanel, Context, Panel, Theme, Ui};
 
 use super::{
     Folders, Launch, Settings,
+    action::Action,
     canvas::Canvas,
-    command::Command,
-    live::{Live, REFRESH},
+    live::{Answer, Live},
     panels::{self, Message, PanelState},
     stop::Stop,
-    tasks::{Done, Tasks},
     theme, tiles,
 };
 use crate::{
     Error as KernelError,
-    export::{Recorder, Saves},
-    pipeline::{Countdown, Error, Job, MinMaxDevice, Params, Processed, Status},
+    export::Saves,
+    link::{Command, Update},
+    pipeline::{Error, Job, MinMaxDevice, Params, Processed},
 };
 
 /// The application.
@@ -33,162 +34,138 @@ pub struct Workbench {
     pub(super) pinned: Option<Params>,
     pub(super) presenting: bool,
     pub(super) saves: Saves,
-    pub(super) last_recording: Option<PathBuf>,
-    pub(super) canvas: Canvas,
     pub(super) view: tiles::View,
     pub(super) panels: PanelState,
-    pub(super) tasks: Tasks,
-    /// What buttons and keys have asked for in this pass.
-    pub(super) commands: Vec<Command>,
+    /// From the file dialog's thread.
+    pub(super) chosen_files: (Sender<PathBuf>, Receiver<PathBuf>),
     pub(super) stop: Stop,
-    countdown: Countdown,
-    /// The source that the program was started with has not given a frame yet.
-    pub(super) awaiting_first_frame: bool,
+    canvas: Canvas,
+    is_unattended: bool,
 }
 
 impl Workbench {
-    /// Starts the source of `launch`. Fails if eframe does not draw with wgpu.
+    /// Opens the source of `launch`. Fails if eframe does not draw with wgpu.
     pub fn new(creation: &eframe::CreationContext<'_>, launch: Launch) -> Result<Self, &'static str> {
         let context = creation.egui_ctx.clone();
         let canvas = Canvas::new(creation.wgpu_render_state.as_ref().ok_or("the window needs wgpu")?);
         theme::install(&context);
         let stop = Stop::new(&context, &launch);
-        let Launch { spec, request, settings, notice, folders, limit, saves, .. } = launch;
-        let job =
-            Job { params: settings.params.clone(), pinned: None, wanted: settings.wanted(settings.scopes) };
-        let live = Live::start(&context, spec, request, job, saves.trace_sink(), |origin| {
-            if limit.is_set() { origin } else { origin.patient() }.tapped(saves.recording(Recorder::tap))
-        });
-        let mut panels = PanelState::default();
-        panels.message = notice.map(|notice| Message::new(Err(notice)));
-        Ok(Self {
-            tasks: Tasks::new(&context),
+        let Launch { link, spec, request, settings, notice, folders, is_unattended, saves, .. } = launch;
+        let waker = context.clone();
+        link.on_update(move || waker.request_repaint());
+        let mut workbench = Self {
             context,
             settings,
             folders,
-            live,
+            live: Live::new(link),
             pinned: None,
             presenting: false,
             saves,
-            last_recording: None,
-            canvas,
             view: tiles::View::default(),
-            panels,
-            commands: Vec::new(),
+            panels: PanelState::default(),
+            chosen_files: unbounded(),
             stop,
-            countdown: Countdown::new(limit),
-            awaiting_first_frame: true,
-        })
+            canvas,
+            is_unattended,
+        };
+        workbench.panels.notices.message = notice.map(Message::bad);
+        workbench.send_job();
+        workbench.open(spec, request);
+        Ok(workbench)
     }
 
-    /// The parameters and the layout.
-    pub fn settings(&self) -> &Settings {
-        &self.settings
+    pub(super) fn tell(&mut self, message: Message) {
+        self.panels.notices.message = Some(message);
     }
 
-    /// The result on show.
-    pub fn latest(&self) -> Option<&Processed> {
-        self.live.latest.as_ref()
+    fn send_job(&mut self) {
+        let Settings { params, scopes, .. } = &self.settings;
+        // A and B are compared over the same region.
+        let pinned = self.pinned.as_ref().map(|pinned| Params { roi: params.roi, ..pinned.clone() });
+        let wanted = self.settings.wanted(*scopes && !self.presenting, pinned.as_ref());
+        self.live.send(Command::SetJob(Job { params: params.clone(), pinned, wanted }));
     }
 
-    pub(super) fn tell(&mut self, outcome: Result<String, String>) {
-        self.panels.message = Some(Message::new(outcome));
-    }
-
-    fn take_finished_tasks(&mut self) {
-        for outcome in self.saves.news() {
-            self.tell(outcome.map_err(|error| error.to_string()));
+    /// Gives up a parameter that the frame, the machine or the detector cannot honour, and says so.
+    fn retreat_from_errors(&mut self, result: &Processed) {
+        if let Some(Err(crash @ Error::Crashed(..))) = &result.pinned {
+            self.pinned = None;
+            self.tell(Message::bad(crash));
         }
-        while let Ok(done) = self.tasks.done.try_recv() {
-            match done {
-                Done::Chosen(path) => path.into_iter().for_each(|path| self.open_file(&path)),
-                Done::Crashed => self.tell(Err("A background task crashed. Please report this.".into())),
-                Done::Cameras(cameras) => self.panels.cameras = cameras,
-                Done::GpuProbed(adapter) => self.panels.gpu = Some(adapter),
-                Done::Sampled(kernels) => self.panels.sampler.finish(kernels),
-            }
-        }
-    }
-
-    /// Gives up a parameter that the frame or the machine cannot honour, and says so.
-    fn retreat_from_error(&mut self) {
-        let Some(Err(error)) = self.live.latest.as_ref().map(|latest| &latest.analysis) else { return };
-        let (params, message) = (&mut self.settings.params, error.to_string());
+        let Err(error) = &result.analysis else { return };
+        let (params, default) = (&mut self.settings.params, Params::default());
         match error {
-            _ if self.countdown.limit().is_set() => return self.stop.fail(message),
-            Error::Kernel(KernelError::MissingChannel { .. }) => params.channel = Params::default().channel,
+            Error::Crashed(detector, _) => {
+                // A value may have been the cause, and its control is out of sight from now on.
+                detector
+                    .description()
+                    .parameters
+                    .iter()
+                    .for_each(|&parameter| params.options.reset(parameter));
+                params.detector = default.detector;
+                if self.is_unattended {
+                    self.stop.ending.fail(error.to_string());
+                }
+            }
+            _ if self.is_unattended => return self.stop.fail(error.to_string()),
+            Error::Kernel(KernelError::MissingChannel { .. }) => params.channel = default.channel,
             Error::Kernel(KernelError::Region { .. }) => params.roi = None,
-            Error::Kernel(_) => *params = Params::default(),
-            Error::Gpu(reason) => {
-                (params.minmax, self.panels.gpu) = (MinMaxDevice::Cpu, Some(Err(reason.clone())))
+            Error::Kernel(_) => *params = default,
+            Error::Gpu(_) => {
+                (params.minmax, self.live.gpu) = (MinMaxDevice::Cpu, Answer::Given(Err(error.clone())))
             }
         }
-        self.tell(Err(message));
+        self.tell(Message::bad(error));
     }
 
-    /// Without a limit, only a first source that never gave a frame ends the window.
-    fn stop_if_it_is_time(&mut self) {
-        if self.live.paused {
-            self.countdown.excuse_silence();
-        }
-        let telemetry = self.live.session.monitor().lock();
-        self.awaiting_first_frame &= telemetry.progress.captured == 0;
-        let is_unattended = self.countdown.limit().is_set();
-        let ending = self.countdown.check(&telemetry).filter(|_| !self.stop.is_stopping());
-        drop(telemetry);
-        match ending {
-            Some(Err(fault)) if is_unattended || self.awaiting_first_frame => self.stop.fail(fault.0),
-            Some(Ok(())) if is_unattended => self.stop.quit.request(),
-            _ => {}
-        }
-    }
-
-    fn lay_out(&mut self, ui: &mut Ui) {
+    fn lay_out(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let Self { settings, live, panels: state, canvas, view, folders, .. } = self;
         if !self.presenting {
-            Panel::top("toolbar").show(ui, |ui| panels::toolbar(ui, self));
-            Panel::bottom("status").show(ui, |ui| panels::status_bar(ui, self));
-            if self.settings.side_panel {
+            let lit = panels::Lit { compare: self.pinned.is_some(), help: state.help };
+            let presets = panels::Presets { folder: &folders.presets, name: &mut state.preset_name };
+            Panel::top("toolbar").show(ui, |ui| panels::toolbar(ui, settings, live, lit, presets, actions));
+            Panel::bottom("status").show(ui, |ui| panels::status_bar(ui, live, &canvas.adapter));
+            if settings.side_panel {
                 let width = if ui.available_width() < 1000.0 { 280.0 } else { 320.0 };
-                Panel::right("side")
-                    .resizable(false)
-                    .exact_size(width)
-                    .show(ui, |ui| panels::side_panel(ui, self));
+                let side = Panel::right("side").resizable(false).exact_size(width);
+                side.show(ui, |ui| panels::side_panel(ui, settings, live, actions));
             }
-            if self.settings.scopes {
+            if settings.scopes {
                 let height = (0.22 * ui.available_height()).clamp(112.0, 230.0).round();
-                Panel::bottom("scopes")
-                    .resizable(false)
-                    .exact_size(height)
-                    .show(ui, |ui| panels::scopes(ui, self));
+                let (options, log) = (&mut settings.params.options, &mut settings.log_histogram);
+                let scopes = Panel::bottom("scopes").resizable(false).exact_size(height);
+                scopes.show(ui, |ui| {
+                    panels::scopes(ui, live.source.latest.as_ref(), options, log, &mut state.scopes)
+                });
             }
-            panels::transport(ui, self);
+            panels::transport(ui, &live.source, actions);
         }
-        CentralPanel::default().frame(egui::Frame::NONE.fill(theme::stage::SURROUND)).show(ui, |ui| {
+        CentralPanel::default().frame(egui::Frame::NONE.fill(theme::on_picture::SURROUND)).show(ui, |ui| {
             let area = ui.max_rect();
-            tiles::show(ui, self);
-            panels::notices(ui.ctx(), area, self);
+            let pointed = tiles::show(ui, settings, view, canvas, live);
+            actions.push(Action::Send(Command::Probe(pointed)));
+            panels::notices(ui.ctx(), area, &live.source, &mut state.notices);
         });
-        panels::help(ui.ctx(), &mut self.panels.help);
+        panels::help(ui.ctx(), &mut state.help);
     }
 }
 
 impl eframe::App for Workbench {
     fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
-        self.stop_if_it_is_time();
-        if self.live.poll(self.stop.is_stopping()) {
-            self.retreat_from_error();
+        for update in self.live.receive() {
+            match update {
+                Update::Result(result) => self.retreat_from_errors(&result),
+                Update::Refused(why) => self.tell(Message::bad(why)),
+                Update::Ended(Err(fault)) if !self.stop.is_stopping() => self.stop.fail(fault.0),
+                Update::Ended(_) => self.stop.quit.request(),
+                _ => {}
+            }
+        }
+        for outcome in self.saves.news() {
+            self.tell(outcome.map_or_else(Message::bad, Message::good));
         }
         self.stop.advance(context, &self.saves);
-        self.stop.ending.update(&self.settings, self.live.session.monitor());
-        self.take_finished_tasks();
-        if self.saves.recording(Recorder::has_failed) == Some(true) {
-            self.stop_recording();
-        }
-        // Results wake the window. Only their absence, a limit and a recording's progress need a timer.
-        let is_flowing = self.live.status == Status::Running && !self.live.paused;
-        if is_flowing || self.is_recording() || self.countdown.limit().is_set() {
-            context.request_repaint_after(self.countdown.remaining().unwrap_or(REFRESH).min(REFRESH));
-        }
+        self.stop.ending.update(&self.settings);
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
@@ -197,26 +174,21 @@ impl eframe::App for Workbench {
         if !self.presenting {
             self.settings.window_size = (context.content_rect().size() * context.zoom_factor()).into();
         }
-        self.commands.extend(Command::pressed(&context));
-        for file in context.input(|input| input.raw.dropped_files.clone()) {
-            self.open_file(file.path());
+        let mut actions = Action::pressed(&context);
+        let dropped: Vec<_> =
+            context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
+        actions.extend(dropped.into_iter().chain(self.chosen_files.1.try_iter()).map(Action::OpenFile));
+        self.lay_out(ui, &mut actions);
+        for action in actions {
+            // The pipeline's answer to a command wakes the window by itself.
+            if !matches!(action, Action::Send(_)) {
+                context.request_repaint();
+            }
+            self.perform(action);
         }
-        self.lay_out(ui);
-        for command in std::mem::take(&mut self.commands) {
-            self.execute(command);
-            context.request_repaint();
-        }
-
-        let Settings { params, scopes, .. } = &self.settings;
-        self.saves.recording(|recorder| recorder.follow(params));
-        // A and B are compared over the same region.
-        let pinned = self.pinned.as_ref().map(|pinned| Params { roi: params.roi, ..pinned.clone() });
-        self.live.set_job(Job {
-            params: params.clone(),
-            pinned,
-            wanted: self.settings.wanted(*scopes && !self.presenting),
-        });
+        self.send_job();
+        self.stop.ending.update(&self.settings);
         let last_cost = Duration::from_secs_f32(frame.info().cpu_usage.unwrap_or(0.0).max(0.0));
-        self.live.record_pass(started, self.canvas.end_pass(), last_cost);
+        self.live.report_pass(started, self.canvas.end_pass(), last_cost);
     }
 }

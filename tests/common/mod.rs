@@ -1,8 +1,8 @@
-//! What the test programs share.
-#![allow(dead_code, unused_imports, reason = "each test program uses a part of this")]
+//! What the tests share, inside the library and outside it.
+#![allow(dead_code, reason = "each test program uses a part of this")]
 
+pub mod analysis;
 #[path = "../../kernels/tests/common/mod.rs"]
-mod images;
+pub mod images;
 pub mod program;
-
-pub use images::*;
+pub mod puppet;

@@ -10,14 +10,27 @@ use std::{
 
 use framescope::{
     image::{Frame, FrameView},
-    pipeline::{Params, reference},
+    pipeline::Params,
     source::*,
 };
 use serde_json::Value;
 
 /// The program with `words` as its arguments and no display, under the emulator if these tests are.
 pub fn framescope(words: &str) -> Command {
-    let program = env!("CARGO_BIN_EXE_framescope");
+    command(program(), words)
+}
+
+/// The same for one of the examples, which `cargo test` builds.
+pub fn example(name: &str, words: &str) -> Command {
+    command(&program().with_file_name("examples").join(name), words)
+}
+
+fn program() -> &'static Path {
+    let Some(program) = option_env!("CARGO_BIN_EXE_framescope") else { panic!("unit tests have no program") };
+    program.as_ref()
+}
+
+fn command(program: &Path, words: &str) -> Command {
     let emulator = std::env::var_os("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER");
     let mut command = Command::new(emulator.as_deref().unwrap_or(program.as_ref()));
     command.args(emulator.map(|_| program)).args(words.split_whitespace());
@@ -170,7 +183,7 @@ pub fn analyze(bytes: &[u8], flags: &str) -> Ran {
 /// The lines that the reference gives for `frames`.
 pub fn expected<'a>(frames: impl IntoIterator<Item = FrameView<'a>>, params: &Params) -> Vec<Value> {
     let line = |(index, frame)| {
-        serde_json::to_string(&reference::analyze(frame, params).unwrap().report(index)).unwrap()
+        serde_json::to_string(&super::analysis::plainly(frame, params).report(index)).unwrap()
     };
     (0..).zip(frames).map(|entry| serde_json::from_str(&line(entry)).unwrap()).collect()
 }

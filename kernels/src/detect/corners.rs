@@ -61,16 +61,21 @@ pub struct CornerOptions {
     pub half_precision: bool,
 }
 
+impl CornerOptions {
+    /// The defaults, for use in constants.
+    pub const DEFAULT: Self = Self {
+        blur: Blur::Off,
+        score: CornerScore::Harris,
+        quality: 0.01,
+        min_distance: 10.0,
+        max_corners: 200,
+        half_precision: false,
+    };
+}
+
 impl Default for CornerOptions {
     fn default() -> Self {
-        Self {
-            blur: Blur::Off,
-            score: CornerScore::Harris,
-            quality: 0.01,
-            min_distance: 10.0,
-            max_corners: 200,
-            half_precision: false,
-        }
+        Self::DEFAULT
     }
 }
 

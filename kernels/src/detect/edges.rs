@@ -24,9 +24,14 @@ pub struct EdgeOptions {
     pub high: u16,
 }
 
+impl EdgeOptions {
+    /// The defaults, for use in constants.
+    pub const DEFAULT: Self = Self { blur: Blur::Off, low: 50, high: 150 };
+}
+
 impl Default for EdgeOptions {
     fn default() -> Self {
-        Self { blur: Blur::Off, low: 50, high: 150 }
+        Self::DEFAULT
     }
 }
 

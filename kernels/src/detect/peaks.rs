@@ -23,9 +23,15 @@ pub struct PeakOptions {
     pub threshold: u8,
 }
 
+impl PeakOptions {
+    /// The defaults, for use in constants.
+    pub const DEFAULT: Self =
+        Self { blur: Blur::Off, gradient: Gradient::Central, border: Border::Replicate, threshold: 32 };
+}
+
 impl Default for PeakOptions {
     fn default() -> Self {
-        Self { blur: Blur::Off, gradient: Gradient::Central, border: Border::Replicate, threshold: 32 }
+        Self::DEFAULT
     }
 }
 

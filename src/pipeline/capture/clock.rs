@@ -3,8 +3,8 @@
 use std::time::{Duration, Instant};
 
 use crate::{
-    pipeline::monitor::longest_usual_silence,
     source::{Kind, Packet, Rate},
+    telemetry::longest_usual_silence,
 };
 
 /// A time in which a source gave no frame, too long to be its rate.
@@ -24,6 +24,8 @@ pub(super) struct Stamp {
     /// The frames that the source lost or damaged since then.
     pub lost: u64,
     pub outage: Option<Outage>,
+    /// The seeks, loops and reconnections so far.
+    pub stretch: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,7 @@ struct Last {
 #[derive(Default)]
 pub(super) struct Clock {
     last: Option<Last>,
+    stretch: u64,
     /// The damaged frames since the last good one.
     pub damaged: u64,
     /// Whether the camera has been reopened since then.
@@ -57,7 +60,7 @@ impl Clock {
         let Some(last) = self.last else {
             let (index, time) = (packet.index, Duration::ZERO);
             self.last = Some(Last { index, stated, first_captured: captured, time, interval: None });
-            return Stamp { time, interval: time, lost: 0, outage: None };
+            return Stamp { time, interval: time, lost: 0, outage: None, stretch: 0 };
         };
 
         let period = rate.map(Rate::period);
@@ -86,6 +89,7 @@ impl Clock {
         }
         let time = last.time.saturating_add(interval);
         self.last = Some(Last { index: packet.index, stated, time, interval: Some(interval), ..last });
-        Stamp { time, interval, lost, outage }
+        self.stretch += u64::from(was_reopened || kind.is_on_demand() && !follows_on);
+        Stamp { time, interval, lost, outage, stretch: self.stretch }
     }
 }

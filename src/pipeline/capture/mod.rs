@@ -10,30 +10,36 @@ use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 use parking_lot::Mutex;
 
 use self::thread::{CaptureThread, Links};
-use super::{Monitor, Pooled, mailbox::Mailbox};
+use super::{Pooled, SharedState, mailbox::Mailbox};
 use crate::{
     image::{ColorRange, Matrix},
     source::{self, Packet, Rate, Request, Source, Spec},
 };
 
 type Opener = Box<dyn FnMut(&Spec, &Request) -> source::Result<Box<dyn Source>> + Send>;
-type Shared = Arc<Pooled<Packet>>;
+
+/// A frame on its way to be processed.
+pub(crate) struct Captured {
+    pub packet: Arc<Pooled<Packet>>,
+    /// Frames with the same number follow each other, with no seek, loop or reconnection between them.
+    pub stretch: u64,
+}
 
 /// Is shown every frame, including those that processing misses. It must not wait.
-pub type Tap = Box<dyn FnMut(Arrival) + Send>;
+pub(crate) type Tap = Box<dyn FnMut(Arrival) + Send>;
 
 /// A frame as a [`Tap`] gets it.
-pub struct Arrival {
-    pub(crate) packet: Shared,
-    pub(crate) rate: Rate,
+pub(crate) struct Arrival {
+    pub packet: Arc<Pooled<Packet>>,
+    pub rate: Rate,
     /// When it was taken, from the source's first frame.
-    pub(crate) time: Duration,
+    pub time: Duration,
     /// The frames that the source lost or damaged since the last one.
-    pub(crate) lost: u64,
-    pub(crate) outage: Option<Duration>,
+    pub lost: u64,
+    pub outage: Option<Duration>,
     /// The overrides of its colour space.
-    pub(crate) matrix: Option<Matrix>,
-    pub(crate) range: Option<ColorRange>,
+    pub matrix: Option<Matrix>,
+    pub range: Option<ColorRange>,
 }
 
 /// What to capture from.
@@ -63,7 +69,7 @@ impl Origin {
     }
 
     /// Shows `tap` every frame, from the first one on.
-    pub fn tapped(self, tap: Option<Tap>) -> Self {
+    pub(crate) fn tapped(self, tap: Option<Tap>) -> Self {
         Self { tap, ..self }
     }
 
@@ -76,7 +82,7 @@ impl Origin {
 
 /// What happens to a frame that is not taken in time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Delivery {
+pub(crate) enum Delivery {
     /// It is replaced and counted. Files play at their own rate, and loop.
     Newest,
     /// The source waits, unless it is a camera. Files are read once, as fast as they are taken.
@@ -103,21 +109,19 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// Starts the thread. The frames disconnect once `monitor` has the final status.
-    pub fn start(mut origin: Origin, delivery: Delivery, monitor: &Monitor) -> (Self, Receiver<Shared>) {
-        monitor.lock().progress.cannot_stall = origin.spec.is_on_demand();
+    /// Starts the thread. The frames disconnect once `state` has the final status.
+    pub(crate) fn start(
+        mut origin: Origin,
+        delivery: Delivery,
+        state: &SharedState,
+    ) -> (Self, Receiver<Captured>) {
+        state.lock().progress.cannot_stall = origin.spec.is_on_demand();
         let ((sender, commands), (mailbox, frames), (alive, stopped)) =
             (unbounded(), Mailbox::new(), bounded(0));
         let (tap, (owned, owner)) = (Arc::new(Mutex::new(origin.tap.take())), bounded(0));
-        let links = Links {
-            commands,
-            owner,
-            mailbox,
-            monitor: monitor.clone(),
-            tap: Arc::clone(&tap),
-            _alive: alive,
-        };
-        monitor.spawn("capture", CaptureThread::new(origin, delivery, links), CaptureThread::run);
+        let links =
+            Links { commands, owner, mailbox, state: state.clone(), tap: Arc::clone(&tap), _alive: alive };
+        state.spawn("capture", CaptureThread::new(origin, delivery, links), CaptureThread::run);
         (Self { commands: sender, tap, stopped, _owned: owned }, frames)
     }
 
@@ -142,7 +146,7 @@ impl Capture {
     }
 
     /// Shows `tap` every frame from now on.
-    pub fn tap(&self, tap: Tap) {
+    pub(crate) fn tap(&self, tap: Tap) {
         *self.tap.lock() = Some(tap);
     }
 

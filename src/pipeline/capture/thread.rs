@@ -12,14 +12,15 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use parking_lot::Mutex;
 
 use super::{
-    Arrival, Command, Delivery, Origin, Shared, Tap,
+    Arrival, Captured, Command, Delivery, Origin, Tap,
     clock::{Clock, Stamp},
     transport::Transport,
 };
 use crate::{
     image::Frame,
-    pipeline::{Monitor, Pool, Pooled, Status, Step, mailbox::Mailbox},
+    pipeline::{Pool, Pooled, SharedState, Status, mailbox::Mailbox},
     source::{self, Error, Kind, Outcome, Packet, Rate, Source, SourceInfo, decode_jpeg},
+    telemetry::Step,
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
@@ -34,8 +35,8 @@ pub(super) struct Links {
     pub commands: Receiver<Command>,
     /// Disconnects when the handle is dropped.
     pub owner: Receiver<()>,
-    pub mailbox: Mailbox<Shared>,
-    pub monitor: Monitor,
+    pub mailbox: Mailbox<Captured>,
+    pub state: SharedState,
     pub tap: Arc<Mutex<Option<Tap>>>,
     /// Is dropped with the thread, after its source.
     pub _alive: Sender<()>,
@@ -78,7 +79,7 @@ impl CaptureThread {
             if !(is_live && was_camera || self.origin.patient && error.may_pass()) {
                 break Status::Failed(message);
             }
-            self.links.monitor.announce(|telemetry| telemetry.set_status(Status::Retrying(message)));
+            self.links.state.announce(|state| state.set_status(Status::Retrying(message)));
             self.clock.was_reopened = true;
             retry =
                 if started.elapsed() > SLOWEST_RETRY { FIRST_RETRY } else { SLOWEST_RETRY.min(2 * retry) };
@@ -86,7 +87,7 @@ impl CaptureThread {
                 return;
             }
         };
-        self.links.monitor.announce(|telemetry| telemetry.set_status(status));
+        self.links.state.announce(|state| state.set_status(status));
     }
 
     /// Delivers frames until the source ends or fails, or nobody is listening.
@@ -99,7 +100,7 @@ impl CaptureThread {
             info.mode.rate = self.origin.request.fps.or(info.mode.rate).or(paced.then_some(Rate::USUAL));
         }
         let (rate, controls) = (info.mode.rate, source.controls());
-        self.links.monitor.announce(|telemetry| telemetry.open(info, controls));
+        self.links.state.announce(|state| state.open(info, controls));
 
         let period = rate.unwrap_or(Rate::USUAL).period();
         // When the last frame was due, and when the next is to be read.
@@ -114,7 +115,11 @@ impl CaptureThread {
                 Ok(Outcome::End) | Err(Error::Cut { .. })
                     if !self.clock.has_started() && self.clock.damaged > 0 =>
                 {
-                    return Err(Error::Invalid(self.links.monitor.lock().damage_report()));
+                    let (count, cause) = (
+                        self.clock.damaged,
+                        self.links.state.lock().first_damage.clone().unwrap_or_default(),
+                    );
+                    return Err(Error::Invalid(format!("all {count} of its frames are damaged: {cause}")));
                 }
                 // A seek past the end can end a file once; ending again at the start means it is empty.
                 end @ (Ok(Outcome::End) | Err(Error::Cut { .. })) if paced && ends_in_a_row < 2 => {
@@ -141,7 +146,7 @@ impl CaptureThread {
                 due = if is_late { Instant::now() } else { due.min(Instant::now()) };
                 // A frame's own time is known only once it has been read.
                 read_at = due + if has_own_time { stamp.interval.min(period) / 2 } else { period };
-                self.links.monitor.lock().keeps_recorded_times = has_own_time && !is_late;
+                self.links.state.lock().keeps_recorded_times = has_own_time && !is_late;
             }
             packet.captured.get_or_insert_with(Instant::now);
             if !self.deliver(packet, &stamp, kind, rate, waiting_since) {
@@ -171,23 +176,23 @@ impl CaptureThread {
         let Some(cause) = cause else { return Ok(outcome) };
         self.clock.damaged += 1;
         self.transport.pass_damaged();
-        self.links.monitor.lock().count_damaged(cause);
+        self.links.state.lock().count_damaged(|| cause);
         Ok(Outcome::Corrupt)
     }
 
     /// Holds a replayed frame until `due`. Returns false if it is no longer the one wanted.
     fn wait_for_its_time(&mut self, due: Instant, source: &mut dyn Source) -> bool {
         // A gap in a recording is no silence of the file.
-        self.links.monitor.lock().last_heard = Some(due);
+        self.links.state.lock().last_heard = Some(due);
         self.take_commands(due, Some((source, true))) && self.transport.target.is_none()
     }
 
     fn rewind(&mut self, source: &mut dyn Source, cut: Option<Error>) -> source::Result<()> {
         let frame_count = source.info().frame_count;
-        let mut telemetry = self.links.monitor.lock();
-        telemetry.source.iter_mut().for_each(|info| info.frame_count = frame_count);
-        telemetry.warning = cut.map(|cut| cut.to_string()).or(telemetry.warning.take());
-        drop(telemetry);
+        let mut state = self.links.state.lock();
+        state.source.iter_mut().for_each(|info| info.frame_count = frame_count);
+        state.warning = cut.map(|cut| cut.to_string()).or(state.warning.take());
+        drop(state);
         source.seek(0)
     }
 
@@ -214,30 +219,31 @@ impl CaptureThread {
             });
         }
         let is_wanted = self.transport.admits(packet.index);
-        let mut telemetry = self.links.monitor.lock();
-        telemetry.progress.last_frame = Some(Instant::now());
+        let mut state = self.links.state.lock();
+        state.progress.last_frame = Some(Instant::now());
         // Nothing is expected of a paused file.
-        telemetry.last_heard =
-            telemetry.progress.last_frame.filter(|_| !(self.transport.paused && kind.is_on_demand()));
+        state.last_heard =
+            state.progress.last_frame.filter(|_| !(self.transport.paused && kind.is_on_demand()));
         if !is_wanted {
             return true;
         }
-        telemetry.lost.driver += u64::from(packet.missed);
+        state.statistics.lost.driver += u64::from(packet.missed);
         // A source that is made to wait has no outages of its own.
         if let Some(outage) = stamp.outage.filter(|_| !lossless) {
-            telemetry.count_outage(outage.duration, outage.frames);
+            state.statistics.count_outage(outage.duration, outage.frames);
         }
-        telemetry.record(Step::CaptureWait, packet.index, waiting_since, waiting_since.elapsed());
-        telemetry.progress.captured += 1;
-        let is_last = self.delivery == Delivery::Every { most: telemetry.progress.captured };
-        drop(telemetry);
+        state.statistics.record(Step::CaptureWait, packet.index, waiting_since, waiting_since.elapsed());
+        state.progress.captured += 1;
+        let is_last = self.delivery == Delivery::Every { most: state.progress.captured };
+        drop(state);
+        let captured = Captured { packet, stretch: stamp.stretch };
         if lossless {
-            return self.links.mailbox.queue(packet, &self.links.owner) && !is_last;
+            return self.links.mailbox.queue(captured, &self.links.owner) && !is_last;
         }
-        if self.links.mailbox.post(packet).is_some() {
-            let mut telemetry = self.links.monitor.lock();
-            telemetry.lost.processing += 1;
-            telemetry.progress.discarded += 1;
+        if self.links.mailbox.post(captured).is_some() {
+            let mut state = self.links.state.lock();
+            state.statistics.lost.processing += 1;
+            state.progress.discarded += 1;
         }
         true
     }
@@ -256,7 +262,7 @@ impl CaptureThread {
             match command {
                 Ok(Command::Pause(paused)) => {
                     self.transport.pause(paused);
-                    self.links.monitor.lock().last_heard = (!(paused && paced)).then(Instant::now);
+                    self.links.state.lock().last_heard = (!(paused && paced)).then(Instant::now);
                 }
                 Ok(Command::Step { shown, backward }) if paced => self.transport.step(shown, backward),
                 Ok(Command::Step { backward, .. }) => self.transport.owed |= paused && !backward,
@@ -265,14 +271,13 @@ impl CaptureThread {
                     self.settings.insert(id, value);
                     let Some((source, _)) = &mut open else { continue };
                     let (refusal, controls) = (source.set_control(id, value).err(), source.controls());
-                    self.links.monitor.announce(|telemetry| {
-                        (telemetry.warning, telemetry.controls) =
-                            (refusal.map(|error| error.to_string()), controls);
+                    self.links.state.announce(|state| {
+                        (state.warning, state.controls) = (refusal.map(|error| error.to_string()), controls);
                     });
                 }
                 Err(RecvTimeoutError::Disconnected) => return false,
                 // Frames that nothing is left to process are not worth capturing.
-                Err(RecvTimeoutError::Timeout) => return !self.links.monitor.lock().progress.has_crashed,
+                Err(RecvTimeoutError::Timeout) => return !self.links.state.lock().progress.has_crashed,
             }
         }
     }

@@ -11,16 +11,30 @@ use std::{fmt, path::PathBuf};
 pub use choose::ranked;
 
 use super::{Error, Mode, Request, Result, Source};
-use crate::text::choice;
+use crate::text::{UnknownName, unknown};
 
-choice! {
-    /// The library that cameras are reached through.
-    pub enum Backend {
-        /// Video4Linux2, directly
-        V4l2,
-        /// AVFoundation on macOS, Media Foundation on Windows, V4L2 on Linux
-        Nokhwa,
-    }
+/// The library that cameras are reached through.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+    serde_with::DeserializeFromStr,
+    serde_with::SerializeDisplay,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = UnknownName, parse_err_fn = unknown::<Self>)]
+pub enum Backend {
+    /// Video4Linux2, directly
+    #[strum(to_string = "v4l2")]
+    V4l2,
+    /// AVFoundation on macOS, Media Foundation on Windows, V4L2 on Linux
+    Nokhwa,
 }
 
 /// A camera that is connected.
@@ -35,7 +49,33 @@ pub struct Camera {
     /// The modes that framescope can use.
     pub modes: Vec<Mode>,
     /// Why it cannot be used, and what to do.
-    pub problem: Option<String>,
+    pub problem: Option<Problem>,
+}
+
+/// Why a camera that is connected cannot be used.
+#[derive(Clone, Debug, PartialEq, thiserror::Error, serde_with::SerializeDisplay)]
+pub enum Problem {
+    /// This user may not open it.
+    #[error("{}", Error::Denied)]
+    Denied,
+    /// Anything else, with what to do.
+    #[error("{0}")]
+    Other(String),
+}
+
+impl From<Error> for Problem {
+    fn from(error: Error) -> Self {
+        if matches!(error, Error::Denied) { Self::Denied } else { Self::Other(error.to_string()) }
+    }
+}
+
+impl From<Problem> for Error {
+    fn from(problem: Problem) -> Self {
+        match problem {
+            Problem::Denied => Self::Denied,
+            Problem::Other(why) => Self::Invalid(why),
+        }
+    }
 }
 
 /// Which camera to open.

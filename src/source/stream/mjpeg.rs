@@ -16,8 +16,9 @@ const SCAN: u8 = 0xDA;
 /// The most that is read for one picture, with whatever stands before it.
 const MOST_BYTES: u64 = 256 << 20;
 
+/// What is known of a JPEG that has been cut from the stream.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Picture {
+pub(crate) struct Piece {
     /// Zero if the picture has no frame header.
     pub size: Size,
     /// Whether it had its own end marker.
@@ -39,19 +40,19 @@ impl Splitter {
     }
 
     /// Overwrites `jpeg` with the next picture, if there is one.
-    pub fn next_picture(&mut self, input: &mut impl BufRead, jpeg: &mut Vec<u8>) -> Result<Option<Picture>> {
+    pub fn next_picture(&mut self, input: &mut impl BufRead, jpeg: &mut Vec<u8>) -> Result<Option<Piece>> {
         let mut input = input.take(MOST_BYTES);
         let picture = self.split(&mut input, jpeg)?;
         if input.limit() == 0 {
             return Err(Error::invalid("256 MiB went by without a whole JPEG picture"));
         }
-        if let Some(Picture { size, .. }) = picture.filter(|picture| picture.size.area() > 0) {
+        if let Some(Piece { size, .. }) = picture.filter(|picture| picture.size.area() > 0) {
             FrameLayout::new(PixelFormat::Gray, size)?;
         }
         Ok(picture)
     }
 
-    fn split(&mut self, input: &mut impl BufRead, jpeg: &mut Vec<u8>) -> io::Result<Option<Picture>> {
+    fn split(&mut self, input: &mut impl BufRead, jpeg: &mut Vec<u8>) -> io::Result<Option<Piece>> {
         // A source that never sends end markers is not cut when its last picture has none.
         let omits_ends = std::mem::take(&mut self.started);
         if !omits_ends && !find_start(input)? {
@@ -59,7 +60,7 @@ impl Splitter {
         }
         jpeg.clear();
         jpeg.extend([0xFF, START]);
-        let (mut picture, mut in_scan) = (Picture::default(), false);
+        let (mut picture, mut in_scan) = (Piece::default(), false);
         let last = loop {
             match next_marker(input, in_scan.then_some(jpeg))? {
                 last @ (None | Some(START | END)) => break last,

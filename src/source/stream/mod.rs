@@ -28,7 +28,7 @@ enum Parser {
     /// The first picture is read ahead, for its size.
     Mjpeg {
         splitter: mjpeg::Splitter,
-        first: Option<(Vec<u8>, mjpeg::Picture)>,
+        first: Option<(Vec<u8>, mjpeg::Piece)>,
     },
 }
 

@@ -5,27 +5,38 @@ use std::f32::consts::PI;
 use super::paint::picture;
 use crate::{
     image::{ColorSpace, Frame, FrameLayout},
-    text::choice,
+    text::{UnknownName, unknown},
 };
 
-choice! {
-    /// A test pattern.
-    pub enum Pattern {
-        /// Eight 75% colour bars
-        Bars,
-        /// Black to white, from left to right
-        Ramp,
-        /// Black and white squares of 32 pixels
-        #[value(alias = "checker")]
-        Checkerboard,
-        /// Rings that get finer outwards, to the finest possible at the sides
-        #[value(alias = "zoneplate", alias = "zone")]
-        ZonePlate,
-        /// Random bytes, new in every frame
-        Noise,
-        /// Mid grey
-        Flat,
-    }
+/// A test pattern.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumMessage,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive, parse_err_ty = UnknownName, parse_err_fn = unknown::<Self>)]
+pub enum Pattern {
+    /// Eight 75% colour bars
+    Bars,
+    /// Black to white, from left to right
+    Ramp,
+    /// Black and white squares of 32 pixels
+    #[strum(to_string = "checkerboard", serialize = "checker")]
+    Checkerboard,
+    /// Rings that get finer outwards, to the finest possible at the sides
+    #[strum(to_string = "zone-plate", serialize = "zoneplate", serialize = "zone")]
+    ZonePlate,
+    /// Random bytes, new in every frame
+    Noise,
+    /// Mid grey
+    Flat,
 }
 
 impl Pattern {

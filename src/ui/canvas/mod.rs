@@ -22,7 +22,7 @@ use self::{
     texture::Texture,
 };
 use super::Overlays;
-use crate::{image::Size, pipeline::Stage};
+use crate::{detectors::Output, image::Size};
 
 struct Cached {
     texture: Texture,
@@ -35,7 +35,7 @@ pub struct Canvas {
     queue: wgpu::Queue,
     pipelines: Pipelines,
     textures: HashMap<PlaneId, Cached>,
-    /// Bound where a stage has no plane.
+    /// Bound where an output has no plane.
     nothing: Texture,
     /// One for each draw of a pass.
     uniforms: Vec<wgpu::Buffer>,
@@ -62,21 +62,21 @@ impl Canvas {
         }
     }
 
-    /// Draws `stage` within the painter's clip, if it has been computed. Returns whether it has.
+    /// Draws `output` within the painter's clip, if it has been computed. Returns whether it has.
     pub fn draw(
         &mut self,
         painter: &Painter,
         to_screen: TSTransform,
         (subject, generation): (&Subject<'_>, u64),
-        stage: Stage,
+        output: Output,
         overlays: &Overlays,
     ) -> bool {
-        let Some((mut uniforms, layers)) = subject.shading(stage, overlays) else { return false };
+        let Some((colouring, mut uniforms, layers)) = subject.shading(output, overlays) else { return false };
         let (to_frame, size) = (to_screen.inverse(), subject.frame.size());
         (uniforms.origin, uniforms.scale) =
             (to_frame.translation.into(), to_frame.scaling / painter.pixels_per_point());
         let mut variant =
-            Variant { stage, overlays: [3, 4, 5].map(|slot| layers[slot].is_some()), is_shrunk: false };
+            Variant { colouring, overlays: [3, 4, 5].map(|slot| layers[slot].is_some()), is_shrunk: false };
         let views: [_; 6] = std::array::from_fn(|slot| {
             let Some(layer) = &layers[slot] else {
                 uniforms.layers[slot] = [0, 0, 1, 1, 0, 0, 0, 0];
@@ -103,11 +103,6 @@ impl Canvas {
         self.textures.retain(|_, cached| std::mem::take(&mut cached.in_use));
         self.draws = 0;
         std::mem::take(&mut self.upload_time)
-    }
-
-    /// Marks every texture as out of date, since a new source counts its results from the start.
-    pub fn forget(&mut self) {
-        self.textures.values_mut().for_each(|cached| cached.generation = None);
     }
 
     fn texture(&mut self, layer: &Layer<'_>, generation: u64) -> &Texture {

@@ -4,12 +4,28 @@ use std::collections::HashMap;
 
 use eframe::{egui_wgpu::RenderState, wgpu};
 
-use crate::pipeline::Stage;
+/// How the shader turns its first layer into colours.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Colouring {
+    pub palette: Palette,
+    pub sample_bytes: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Palette {
+    Picture,
+    Gray,
+    Heat,
+    Signed,
+    Score,
+    Marks,
+    GradedMarks,
+}
 
 /// The shader's overrides.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Variant {
-    pub stage: Stage,
+    pub colouring: Colouring,
     /// Results, focus peaking and zebra.
     pub overlays: [bool; 3],
     pub is_shrunk: bool,
@@ -28,9 +44,19 @@ impl Pipelines {
     }
 
     pub fn get(&mut self, device: &wgpu::Device, variant: Variant) -> wgpu::RenderPipeline {
-        let Variant { stage, overlays: [results, focus, zebra], is_shrunk } = variant;
+        let Variant {
+            colouring: Colouring { palette, sample_bytes },
+            overlays: [results, focus, zebra],
+            is_shrunk,
+        } = variant;
         let constants = [
-            ("STAGE", (stage as u8).into()),
+            ("SAMPLE_BYTES", sample_bytes as f64),
+            ("IS_PICTURE", (palette == Palette::Picture).into()),
+            ("IS_HEAT", (palette == Palette::Heat).into()),
+            ("IS_SIGNED", (palette == Palette::Signed).into()),
+            ("IS_SCORE", (palette == Palette::Score).into()),
+            ("IS_MARKS", matches!(palette, Palette::Marks | Palette::GradedMarks).into()),
+            ("IS_GRADED", (palette == Palette::GradedMarks).into()),
             ("HAS_RESULTS", results.into()),
             ("HAS_FOCUS", focus.into()),
             ("HAS_ZEBRA", zebra.into()),

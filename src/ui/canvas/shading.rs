@@ -1,9 +1,13 @@
-//! What the shader is to read, and how, for one stage of one result.
+//! What the shader is to read, and how, for one output of one result.
 
-use super::texture::Bytes;
+use super::{
+    pipelines::{Colouring, Palette},
+    texture::Bytes,
+};
 use crate::{
-    image::{Channel, FrameView, PlaneBuf, Rect},
-    pipeline::{Analysis, Detector, Params, Stage},
+    detectors::{AnyPlane, Look, MAGNITUDE, Output},
+    image::{Channel, FrameView, Rect},
+    pipeline::{Analysis, Params},
     ui::{Overlays, theme},
 };
 
@@ -26,7 +30,7 @@ pub struct Uniforms {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PlaneId {
     Stored(usize),
-    Computed { stage: Stage, pinned: bool },
+    Computed { name: &'static str, pinned: bool },
 }
 
 #[derive(Clone, Copy)]
@@ -68,50 +72,53 @@ impl<'a> Subject<'a> {
         Rect::new(x * block.width, y * block.height, size.width * block.width, size.height * block.height)
     }
 
-    /// How to draw `stage`, if its plane has been computed.
+    /// How to draw `output`, if its plane has been computed.
     pub(super) fn shading(
         &self,
-        stage: Stage,
+        output: Output,
         overlays: &Overlays,
-    ) -> Option<(Uniforms, [Option<Layer<'a>>; 6])> {
+    ) -> Option<(Colouring, Uniforms, [Option<Layer<'a>>; 6])> {
         let Rect { x, y, size } = self.region();
         let mut layers = [None; 6];
         let mut uniforms = Uniforms {
-            gain: 1.0 / 255.0,
             region: [x, y, x + size.width, y + size.height].map(|side| side as f32),
-            result_color: theme::stage::RESULT.to_normalized_gamma_f32(),
+            result_color: theme::on_picture::RESULT.to_normalized_gamma_f32(),
             frame: [self.frame.size().width as f32, self.frame.size().height as f32, 0.0, 0.0],
             ..Uniforms::default()
         };
-        let mut overlay = |slot: usize, stage: Stage, level: u8| {
-            layers[3 + slot] = self.computed(stage);
+        // Marks are bytes, and a plane of any other type has none.
+        let mut overlay = |slot: usize, output: Output, level: u8| {
+            layers[3 + slot] = self.computed(output).filter(|layer| layer.bytes.group == 1);
             uniforms.levels[slot] = level.into();
         };
-        match stage {
-            Stage::Picture => {
-                overlays.results.then(|| overlay(0, Stage::Result, 1));
-                overlays.focus.then(|| overlay(1, Stage::Magnitude, overlays.focus_level));
-                overlays.zebra.then(|| overlay(2, Stage::Channel, overlays.zebra_level));
+        let (palette, full, first) = match self.analysis.detector.description().output(output)?.look() {
+            None => {
+                overlays.results.then(|| overlay(0, Output::RESULT, 1));
+                overlays.focus.then(|| overlay(1, MAGNITUDE, overlays.focus_level));
+                overlays.zebra.then(|| overlay(2, Output::CHANNEL, overlays.zebra_level));
                 layers[..3].copy_from_slice(&self.stored());
                 uniforms.to_rgb = self.rgb_weights();
+                return Some((Colouring { palette: Palette::Picture, sample_bytes: 1 }, uniforms, layers));
             }
-            Stage::Ridges | Stage::Result => {
-                overlay(0, stage, 1);
+            Some(look @ (Look::Marks | Look::GradedMarks)) => {
+                overlay(0, output, 1);
                 // A ghost of the channel says where in the scene the marks are.
-                (layers[0], uniforms.gain) =
-                    (self.computed(Stage::Channel).filter(|_| stage.exists(self.params)), 0.22 / 255.0);
+                (
+                    if look == Look::Marks { Palette::Marks } else { Palette::GradedMarks },
+                    255.0 / 0.22,
+                    Output::CHANNEL,
+                )
             }
-            Stage::Dx | Stage::Dy => {
-                let full = if self.analysis.detector == Detector::Peaks { 160.0 } else { 640.0 };
-                (layers[0], uniforms.gain) = (self.computed(stage), 1.0 / full);
+            Some(Look::Gray(full)) => (Palette::Gray, full, output),
+            Some(Look::Heat(full)) => (Palette::Heat, full, output),
+            Some(Look::Signed(full)) => (Palette::Signed, full, output),
+            Some(Look::Score) => {
+                (Palette::Score, self.analysis.corners.first().map_or(1.0, |best| best.score), output)
             }
-            Stage::Response => {
-                let best = self.analysis.corners.first().map_or(1.0, |corner| corner.score);
-                (layers[0], uniforms.gain) = (self.computed(stage), 1.0 / best);
-            }
-            _ => layers[0] = self.computed(stage),
-        }
-        layers[0].map(|_| (uniforms, layers))
+        };
+        let first = layers[0].insert(self.computed(first)?);
+        uniforms.gain = 1.0 / full;
+        Some((Colouring { palette, sample_bytes: first.bytes.group }, uniforms, layers))
     }
 
     fn stored(&self) -> [Option<Layer<'a>>; 3] {
@@ -133,25 +140,16 @@ impl<'a> Subject<'a> {
         })
     }
 
-    fn computed(&self, stage: Stage) -> Option<Layer<'a>> {
-        fn bytes<T: bytemuck::Pod + Default>(plane: &PlaneBuf<T>) -> Option<Bytes<'_>> {
-            Bytes::of(plane.view(), 1)
-        }
-        let (planes, region) = (&self.analysis.planes, self.analysis.region);
-        let bytes = match stage {
-            Stage::Picture => None,
-            Stage::Channel => bytes(&planes.channel),
-            Stage::Blurred => bytes(&planes.blurred),
-            Stage::Dx => bytes(&planes.dx),
-            Stage::Dy => bytes(&planes.dy),
-            Stage::Magnitude => bytes(&planes.magnitude),
-            Stage::Ridges => bytes(&planes.ridges),
-            Stage::Response => bytes(&planes.response),
-            Stage::Result => bytes(&planes.result),
+    fn computed(&self, output: Output) -> Option<Layer<'a>> {
+        let region = self.analysis.region;
+        let bytes = match self.analysis.planes.get(output)? {
+            AnyPlane::U8(plane) => Bytes::of(plane, 1),
+            AnyPlane::I16(plane) => Bytes::of(plane, 1),
+            AnyPlane::F32(plane) => Bytes::of(plane, 1),
         }?;
         let (block, id) = (
             self.frame.format().channel_block(self.params.channel),
-            PlaneId::Computed { stage, pinned: self.pinned },
+            PlaneId::Computed { name: output.name, pinned: self.pinned },
         );
         Some(Layer {
             id,

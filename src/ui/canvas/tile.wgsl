@@ -1,19 +1,17 @@
-// Draws one stage of the pipeline from the raw bytes of its planes.
+// Draws one tile from the raw bytes of its planes.
 //
 // Every plane is a texture of four bytes a texel, whatever its format, and is read without filtering:
 // pixels stay sharp when magnified, and the GPU needs nothing beyond WebGL 2.
 
-// The order of `Stage`.
-const PICTURE = 0u;
-const DX = 3u;
-const DY = 4u;
-const MAGNITUDE = 5u;
-const RIDGES = 6u;
-const RESPONSE = 7u;
-const RESULT = 8u;
-
 // Each combination is its own pipeline, so that a small GPU runs only what a tile needs.
-override STAGE: u32;
+override SAMPLE_BYTES: u32;
+// With none of these, the first plane is shown in grey.
+override IS_PICTURE: bool;
+override IS_HEAT: bool;
+override IS_SIGNED: bool;
+override IS_SCORE: bool;
+override IS_MARKS: bool;
+override IS_GRADED: bool;
 override HAS_RESULTS: bool;
 override HAS_FOCUS: bool;
 override HAS_ZEBRA: bool;
@@ -48,7 +46,7 @@ struct Tile {
 }
 
 @group(0) @binding(0) var<uniform> tile: Tile;
-// A picture has its three channels here. Any other stage has its plane first.
+// A picture has its three channels here. Any other tile has its plane first.
 @group(0) @binding(1) var first: texture_2d<u32>;
 @group(0) @binding(2) var second: texture_2d<u32>;
 @group(0) @binding(3) var third: texture_2d<u32>;
@@ -116,26 +114,25 @@ fn heat(value: f32) -> vec3<f32> {
 
 fn shade(pixel: vec2<f32>) -> vec3<f32> {
     let bits = fetch(first, tile.layers[0], sample_at(tile.layers[0], pixel));
-    let byte = f32(bits & 255u);
-    switch STAGE {
-        case PICTURE: {
-            let stored = vec4(byte, f32(byte_at(second, tile.layers[1], pixel)), f32(byte_at(third, tile.layers[2], pixel)), 1.0);
-            return saturate(vec3(dot(tile.to_rgb[0], stored), dot(tile.to_rgb[1], stored), dot(tile.to_rgb[2], stored)));
-        }
-        case DX, DY: {
-            return diverging(f32(bitcast<i32>(bits << 16u) >> 16u) * tile.gain);
-        }
-        case MAGNITUDE: {
-            return heat(byte * tile.gain);
-        }
-        case RESPONSE: {
-            let score = bitcast<f32>(bits) * tile.gain;
-            return diverging(sign(score) * sqrt(abs(score)));
-        }
-        default: {
-            return vec3(byte * tile.gain);
-        }
+    var value = f32(bits & 255u);
+    if IS_PICTURE {
+        let stored = vec4(value, f32(byte_at(second, tile.layers[1], pixel)), f32(byte_at(third, tile.layers[2], pixel)), 1.0);
+        return saturate(vec3(dot(tile.to_rgb[0], stored), dot(tile.to_rgb[1], stored), dot(tile.to_rgb[2], stored)));
     }
+    if SAMPLE_BYTES == 2u {
+        value = f32(bitcast<i32>(bits << 16u) >> 16u);
+    } else if SAMPLE_BYTES == 4u {
+        value = bitcast<f32>(bits);
+    }
+    value *= tile.gain;
+    if IS_SIGNED {
+        return diverging(value);
+    } else if IS_SCORE {
+        return diverging(sign(value) * sqrt(abs(value)));
+    } else if IS_HEAT {
+        return heat(saturate(value));
+    }
+    return vec3(saturate(value));
 }
 
 @fragment
@@ -143,13 +140,13 @@ fn paint(@builtin(position) screen: vec4<f32>) -> @location(0) vec4<f32> {
     let pixel = tile.origin + screen.xy * tile.scale;
     // Two samples calm the shimmer of a picture that is shown smaller than it is.
     let apart = select(0.0, 0.25 * tile.scale, tile.scale > 1.0);
-    let bounds = select(tile.region, vec4(0.0, 0.0, tile.frame), STAGE == PICTURE);
+    let bounds = select(tile.region, vec4(0.0, 0.0, tile.frame), IS_PICTURE);
     var color = shade(clamp(pixel - apart, bounds.xy, bounds.zw - 0.5));
-    if STAGE != RIDGES && STAGE != RESULT {
+    if !IS_MARKS {
         color = 0.5 * (color + shade(clamp(pixel + apart, bounds.xy, bounds.zw - 0.5)));
     }
     if any(pixel < tile.region.xy) || any(pixel >= tile.region.zw) {
-        return vec4(select(vec3(0.05), 0.4 * color, STAGE == PICTURE), 1.0);
+        return vec4(select(vec3(0.05), 0.4 * color, IS_PICTURE), 1.0);
     }
     if HAS_ZEBRA && byte_at(channel, tile.layers[5], pixel) >= tile.levels.z {
         color = vec3(step(0.5, fract((screen.x + screen.y) / 10.0)));
@@ -160,9 +157,9 @@ fn paint(@builtin(position) screen: vec4<f32>) -> @location(0) vec4<f32> {
     if HAS_RESULTS {
         let found = greatest_near(results, tile.layers[3], pixel);
         if found >= tile.levels.x {
-            let is_weak = STAGE == RIDGES && found < 255u;
+            let is_weak = IS_GRADED && found < 255u;
             // Zoomed out, a mark covers much more than its pixel, so faint peaks let the picture through.
-            let least = select(0.55, 0.3, STAGE == PICTURE);
+            let least = select(0.55, 0.3, IS_PICTURE);
             let opacity = select(saturate(least + f32(found) / 255.0), 1.0, tile.scale < 0.5);
             color = mix(color, select(tile.result_color.rgb, vec3(0.35, 0.5, 1.0), is_weak), opacity);
         }

@@ -2,10 +2,10 @@
 
 use eframe::egui::{Context, Grid, Id, Modal, RichText, ScrollArea, Ui};
 
-use crate::ui::{command::Command, theme::Palette, widgets::heading};
+use crate::ui::{action::Action, theme::Palette, widgets::heading};
 
 const GESTURES: [(&str, &str); 6] = [
-    ("Point", "Every stage's value at a pixel"),
+    ("Point", "Every plane's value at a pixel"),
     ("Scroll", "Zoom all tiles"),
     ("Right drag", "Pan; so does Shift and drag"),
     ("Drag", "Analyse a region"),
@@ -18,7 +18,7 @@ pub fn help(context: &Context, open: &mut bool) {
         return;
     }
     let keys: Vec<_> =
-        Command::ALL.iter().filter_map(|entry| Some((context.format_shortcut(&entry.2?), entry.3))).collect();
+        Action::ALL.iter().filter_map(|entry| Some((context.format_shortcut(&entry.2?), entry.3))).collect();
     let (first, second) = keys.split_at((keys.len() - GESTURES.len()) / 2);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
         ScrollArea::vertical().max_height(context.content_rect().height() - 40.0).show(ui, |ui| {

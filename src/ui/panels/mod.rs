@@ -2,6 +2,7 @@
 
 mod help;
 mod notices;
+mod options;
 mod profile;
 mod scopes;
 mod source;
@@ -12,44 +13,39 @@ mod tune;
 mod view;
 
 use eframe::egui::{ScrollArea, Ui};
+use strum::VariantArray;
 
 pub use self::{
     help::help,
     notices::{Message, notices},
     scopes::scopes,
     status_bar::status_bar,
-    toolbar::toolbar,
+    toolbar::{Lit, Presets, toolbar},
     transport::transport,
 };
 use super::{
-    Tab, Workbench,
+    Settings, Tab,
+    action::Action,
+    live::Live,
     widgets::{capitalised, segments},
 };
-use crate::source::camera::Camera;
 
 /// What the panels keep from pass to pass, and that is not worth remembering for the next run.
 #[derive(Default)]
 pub struct PanelState {
     pub help: bool,
-    pub message: Option<Message>,
-    pub cameras: Vec<Camera>,
-    /// The compute adapter's name, or why there is none, once it has been asked for.
-    pub gpu: Option<Result<String, String>>,
-    pub sampler: profile::Sampler,
-    preset_name: String,
-    dismissed_notices: Vec<String>,
-    scopes: scopes::State,
+    pub notices: notices::State,
+    pub preset_name: String,
+    pub scopes: scopes::State,
 }
 
-pub fn side_panel(ui: &mut Ui, app: &mut Workbench) {
+pub fn side_panel(ui: &mut Ui, settings: &mut Settings, live: &Live, actions: &mut Vec<Action>) {
     ui.add_space(4.0);
-    segments(ui, &mut app.settings.tab, Tab::all(), ui.available_width(), |tab| capitalised(tab));
-    ScrollArea::vertical().id_salt(app.settings.tab).auto_shrink(false).show(ui, |ui| {
-        match app.settings.tab {
-            Tab::Tune => tune::show(ui, app),
-            Tab::Source => source::show(ui, app),
-            Tab::View => view::show(ui, app),
-            Tab::Profile => profile::show(ui, app),
-        }
+    segments(ui, &mut settings.tab, Tab::VARIANTS, ui.available_width(), |tab| capitalised(tab));
+    ScrollArea::vertical().id_salt(settings.tab).auto_shrink(false).show(ui, |ui| match settings.tab {
+        Tab::Tune => tune::show(ui, &mut settings.params, live, actions),
+        Tab::Source => source::show(ui, &mut settings.params, &live.source, actions),
+        Tab::View => view::show(ui, settings, actions),
+        Tab::Profile => profile::show(ui, live, actions),
     });
 }

@@ -1,54 +1,36 @@
 //! The Profile page: frame rates, the timeline, each step, each loss and each kernel.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::Duration;
 
 use eframe::egui::{Align2, Color32, FontId, RichText, Sense, Shape, Stroke, Ui, vec2};
 
 use crate::{
-    pipeline::{Comparison, Profile, Step, Trial},
+    bench::{Comparison, Twin},
+    link::{Command, HISTORY},
+    telemetry::{Profile, Step},
     ui::{
-        Workbench,
-        live::{HISTORY, Live},
+        action::Action,
+        live::{Current, Live},
         plot::Plot,
-        tasks::Done,
         theme::{Palette, SMALL},
         widgets::heading,
     },
 };
 
-/// The scalar kernels are slow, and take a core from the pipeline while they run.
-const SAMPLE_INTERVAL: Duration = Duration::from_secs(3);
-
-/// Times single kernels on a frame now and then, while this page is on show.
-#[derive(Default)]
-pub struct Sampler {
-    kernels: Vec<Comparison>,
-    is_running: bool,
-    finished: Option<Instant>,
-    generation: u64,
-}
-
-impl Sampler {
-    pub fn finish(&mut self, kernels: Vec<Comparison>) {
-        (self.kernels, self.is_running, self.finished) = (kernels, false, Some(Instant::now()));
-    }
-}
-
-pub fn show(ui: &mut Ui, app: &mut Workbench) {
+pub fn show(ui: &mut Ui, live: &Live, actions: &mut Vec<Action>) {
     ui.spacing_mut().item_spacing.y = 2.0;
-    let profile = &app.live.profile;
+    let profile = &live.source.profile;
     let budget_ms = 1000.0 / profile.nominal_fps.unwrap_or(profile.source_fps).max(0.1);
     heading(ui, "Frames a second");
     let nominal = profile.nominal_fps.map_or("unknown".into(), |fps| format!("{fps:.1}"));
     column_titles(ui, "", &["shown", "source", "nominal"]);
     row(ui, "", &[format!("{:.1}", profile.fps), format!("{:.1}", profile.source_fps), nominal], None);
-    timeline(ui, &app.live, budget_ms);
+    timeline(ui, &live.source, budget_ms);
     steps(ui, profile, budget_ms);
-    losses(ui, &app.live);
-    kernels(ui, app);
+    losses(ui, profile, actions);
+    kernels(ui, &live.kernels);
+    actions.push(Action::Send(Command::TimeKernels));
+    live.kernels_due_in().inspect(|&wait| ui.ctx().request_repaint_after(wait));
 }
 
 /// A name and right-aligned columns, which do not move as their figures change.
@@ -73,7 +55,7 @@ fn column_titles(ui: &mut Ui, unit: &str, titles: &[&str]) {
 }
 
 /// Bars of work and a line of intervals, on an axis of two frame budgets.
-fn timeline(ui: &mut Ui, live: &Live, budget_ms: f64) {
+fn timeline(ui: &mut Ui, source: &Current, budget_ms: f64) {
     heading(ui, "Timeline");
     let plot = Plot::new(ui, "Timeline plot", 78.0, Sense::hover());
     plot.y_ticks([0.0, 0.5, 1.0].map(|part| (part, format!("{:.0}", 2.0 * budget_ms * f64::from(part)))));
@@ -81,7 +63,7 @@ fn timeline(ui: &mut Ui, live: &Live, budget_ms: f64) {
     for (x, name, color) in [(0.0, "work, ms", good), (0.36, "interval", accent), (0.68, "budget", warning)] {
         plot.text(plot.at(x, 0.0) + vec2(0.0, 1.0), Align2::LEFT_TOP, name.into(), color);
     }
-    let costs: Vec<_> = live.session.monitor().lock().timeline.iter().copied().collect();
+    let costs = &source.timeline;
     let (blank, budgets) = (HISTORY - costs.len(), |time: Duration| time.as_secs_f64() * 1e3 / budget_ms);
     plot.bars((0..HISTORY).map(|slot| {
         let work = slot
@@ -92,7 +74,7 @@ fn timeline(ui: &mut Ui, live: &Live, budget_ms: f64) {
     plot.painter.hline(plot.well.x_range(), plot.at(0.0, 0.5).y, Stroke::new(1.0, plot.palette.warning));
 
     let intervals = (blank..)
-        .zip(&costs)
+        .zip(costs)
         .map(|(slot, cost)| plot.at(slot as f32 / HISTORY as f32, budgets(cost.interval) as f32 / 2.0));
     plot.painter.add(Shape::line(intervals.collect(), Stroke::new(1.0, plot.palette.accent)));
 }
@@ -109,8 +91,8 @@ fn steps(ui: &mut Ui, profile: &Profile, budget_ms: f64) {
     }
 }
 
-fn losses(ui: &mut Ui, live: &Live) {
-    let Profile { lost, captured, .. } = live.profile;
+fn losses(ui: &mut Ui, profile: &Profile, actions: &mut Vec<Action>) {
+    let Profile { lost, captured, .. } = *profile;
     heading(ui, "Frames lost");
     for (cause, count) in lost.by_cause() {
         let percent =
@@ -123,37 +105,26 @@ fn losses(ui: &mut Ui, live: &Live) {
         );
     }
     if ui.small_button("Reset").on_hover_text("Start the times and the counts again").clicked() {
-        live.session.monitor().lock().reset();
+        actions.push(Action::Send(Command::ResetStatistics));
     }
 }
 
-fn kernels(ui: &mut Ui, app: &mut Workbench) {
-    let sampler = &mut app.panels.sampler;
-    if let Some(latest) =
-        app.live.latest.as_ref().filter(|_| !sampler.is_running && sampler.generation != app.live.generation)
-    {
-        match sampler.finished.and_then(|finished| SAMPLE_INTERVAL.checked_sub(finished.elapsed())) {
-            Some(wait) => ui.ctx().request_repaint_after(wait),
-            None => {
-                (sampler.is_running, sampler.generation) = (true, app.live.generation);
-                let (picture, params) = (Arc::clone(&latest.picture), latest.job.params.clone());
-                app.tasks.spawn(move || {
-                    Done::Sampled(Trial::sample(picture.frame(), &params).unwrap_or_default())
-                });
-            }
-        }
-    }
+fn kernels(ui: &mut Ui, kernels: &[Comparison]) {
     heading(ui, "Each kernel alone");
     column_titles(ui, "µs", &["SIMD", "scalar", "gain"]);
     let palette = Palette::of(ui);
-    for Comparison { kernel, median_us, scalar_us, speedup, equal } in &sampler.kernels {
-        let columns = [format!("{median_us:.0}"), format!("{scalar_us:.0}"), format!("{speedup:.1}x")];
-        row(ui, &kernel.to_string().replace("minmax-", ""), &columns, (!equal).then_some(palette.error));
+    let is_equal = |row: &Comparison| row.twin.is_none_or(|twin| twin.equal);
+    for comparison @ Comparison { stage, median_us, twin } in kernels {
+        let beside =
+            twin.map(|Twin { scalar_us, speedup, .. }| [format!("{scalar_us:.0}"), format!("{speedup:.1}x")]);
+        let [scalar, gain] = beside.unwrap_or_default();
+        let color = (!is_equal(comparison)).then_some(palette.error);
+        row(ui, &stage.to_string().replace("minmax-", ""), &[format!("{median_us:.0}"), scalar, gain], color);
     }
-    match sampler.kernels.iter().all(|row| row.equal) {
-        _ if sampler.kernels.is_empty() => ui.weak("Measuring…"),
+    match kernels.iter().all(is_equal) {
+        _ if kernels.is_empty() => ui.weak("Measuring…"),
         true => ui.colored_label(palette.good, "SIMD and scalar outputs are equal."),
-        false => ui.colored_label(palette.error, "The outputs differ. Please report this."),
+        false => ui.colored_label(palette.error, "The outputs in red differ from their twins'."),
     };
     ui.label(
         RichText::new(

@@ -6,9 +6,9 @@ use eframe::egui::{
 };
 
 use crate::{
-    pipeline::{Analysis, Detector, Params, WAVEFORM_SIZE},
+    detectors::{Control, Options},
+    pipeline::{Analysis, Params, Processed, WAVEFORM_SIZE},
     ui::{
-        Workbench,
         plot::Plot,
         theme::{Palette, SMALL},
     },
@@ -28,15 +28,23 @@ pub struct State {
     waveform: Option<TextureHandle>,
 }
 
-pub fn scopes(ui: &mut Ui, app: &mut Workbench) {
-    let Some((latest, analysis)) = app.live.latest.as_ref().zip(app.live.analysis()) else { return };
-    let (settings, state, shown) = (&mut app.settings, &mut app.panels.scopes, &latest.job.params);
-    let levels = shown.clip_levels(latest.picture.frame());
+pub fn scopes(
+    ui: &mut Ui,
+    latest: Option<&Processed>,
+    options: &mut Options,
+    log: &mut bool,
+    state: &mut State,
+) {
+    let Some((latest, (shown, analysis))) = latest.and_then(|latest| Some((latest, latest.side(false)?)))
+    else {
+        return;
+    };
+    let levels = shown.clip_levels(latest.frame.view());
     ui.spacing_mut().item_spacing = vec2(10.0, 2.0);
     ui.add_space(3.0);
     ui.columns_const(|[left, middle, right]| {
-        histogram(left, analysis, shown, levels, &mut settings.log_histogram, state);
-        gradient(middle, analysis, &mut settings.params);
+        histogram(left, analysis, shown, levels, log, state);
+        gradient(middle, analysis, options);
         waveform(right, analysis, shown, levels, state);
     });
 }
@@ -130,45 +138,43 @@ fn histogram(
     }
 }
 
-fn gradient(ui: &mut Ui, analysis: &Analysis, params: &mut Params) {
-    let marks = match params.detector {
-        Detector::Peaks => vec![("threshold", params.threshold.into())],
-        Detector::Edges => vec![("low", params.low), ("high", params.high)],
-        Detector::Corners => Vec::new(),
-    };
+fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
+    let parameters = analysis.detector.description().parameters.iter().copied();
+    let marks: Vec<_> = parameters
+        .filter(|parameter| matches!(parameter.info().control, Control::MagnitudeSlider(..)))
+        .map(|parameter| (parameter, options.value(parameter).as_f64().unwrap_or_default() as u16))
+        .collect();
     let hint = if marks.is_empty() { "|dx| + |dy|" } else { "|dx| + |dy|; drag the line" };
     let plot = titled(ui, "Gradient", hint.into(), Sense::CLICK | Sense::DRAG);
     plot.x_ticks(value_ticks(&plot, 0, 256));
     plot.y_ticks(log_ticks());
+    let Some(counts) = analysis.gradient_counts else {
+        let text = format!("The {} detector has no gradient", analysis.detector);
+        return plot.text(plot.well.center(), Align2::CENTER_CENTER, text, plot.palette.quiet_text);
+    };
     let (floor, accent) =
         (marks.iter().map(|mark| usize::from(mark.1) + 1).min().unwrap_or(0), plot.palette.accent);
     // Two magnitudes to a bar, as Sobel's are all even.
-    plot.bars(analysis.gradient_counts.unwrap_or([0; 256]).chunks(2).enumerate().map(|(bar, counts)| {
+    plot.bars(counts.chunks(2).enumerate().map(|(bar, counts)| {
         let height = logarithmic(counts.iter().sum::<u32>() as f32 / analysis.region.size.area() as f32);
         (height, if 2 * bar + 1 >= floor { accent } else { accent.gamma_multiply(0.3) })
     }));
-    for (row, &(name, value)) in marks.iter().enumerate() {
+    for (row, &(parameter, value)) in marks.iter().enumerate() {
         let top = plot.at((f32::from(value) + 1.0) / 256.0, 1.0);
         plot.painter.vline(top.x, plot.well.y_range(), Stroke::new(1.5, plot.palette.warning));
         let (anchor, side) = if value < 160 { (Align2::LEFT_TOP, 4.0) } else { (Align2::RIGHT_TOP, -4.0) };
         plot.text(
             top + vec2(side, 2.0 + row as f32 * SMALL),
             anchor,
-            format!("{name} {value}"),
+            format!("{} {value}", parameter.info().label.to_lowercase()),
             plot.palette.warning,
         );
     }
     if let Some(value) =
         plot.response.interact_pointer_pos().map(|pointer| (256.0 * plot.x_of(pointer)) as u8)
     {
-        match params.detector {
-            Detector::Peaks => params.threshold = value,
-            Detector::Edges if params.low.abs_diff(value.into()) < params.high.abs_diff(value.into()) => {
-                params.low = value.into()
-            }
-            Detector::Edges => params.high = value.into(),
-            Detector::Corners => {}
-        }
+        let nearest = marks.iter().rev().min_by_key(|mark| mark.1.abs_diff(value.into()));
+        nearest.map(|&(parameter, _)| options.set(parameter, &value.into()));
     }
 }
 

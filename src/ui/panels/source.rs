@@ -5,12 +5,15 @@ use eframe::egui::Ui;
 use super::tune::parameter;
 use crate::{
     image::{ColorRange, Matrix, PixelFormat, Size},
+    link::Command,
+    pipeline::Params,
     source::{
         Encoding, Kind, Mode, Rate, Request, SourceInfo,
         camera::{self, Control, ControlKind},
     },
     ui::{
-        Workbench,
+        action::Action,
+        live::Current,
         widgets::{Row, heading},
     },
 };
@@ -19,24 +22,18 @@ const SIZES: [(usize, usize); 6] =
     [(320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160), (7680, 4320)];
 const RATES: [u32; 8] = [5, 15, 24, 30, 60, 120, 240, 1000];
 
-pub fn show(ui: &mut Ui, app: &mut Workbench) {
-    let Some(info) = app.live.info.clone() else {
+pub fn show(ui: &mut Ui, params: &mut Params, source: &Current, actions: &mut Vec<Action>) {
+    let Some(info) = &source.state.info else {
         ui.weak("No source is open.");
         return;
     };
     heading(ui, "Mode");
     ui.label(format!("{}: {}", info.name, info.mode));
-    let request = mode(ui, &info, app.live.request);
-    if request != app.live.request {
-        // A camera is reopened by identity, as its number may have changed.
-        let named = app.live.spec.clone();
-        app.open(info.reopen.unwrap_or(named.clone()), request);
-        app.live.spec = named;
-    }
+    let request = mode(ui, info, source.request);
+    actions.extend((request != source.request).then_some(Action::ChangeMode(request)));
 
-    if let Some(stated) = app.live.latest.as_ref().map(|latest| latest.picture.frame().color()) {
+    if let Some(stated) = source.latest.as_ref().map(|latest| latest.frame.view().color()) {
         heading(ui, "Colour");
-        let params = &mut app.settings.params;
         parameter!(params.matrix, "Matrix").list(
             ui,
             optional(Matrix::all().iter().copied()),
@@ -49,14 +46,14 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
         );
     }
 
-    let controls = app.live.session.monitor().lock().controls.clone();
+    let controls = &source.state.controls;
     if !controls.is_empty() {
         heading(ui, "Camera");
     }
     for control in controls {
-        let value = ui.add_enabled_ui(control.active, |ui| edit(ui, &control)).inner;
+        let value = ui.add_enabled_ui(control.active, |ui| edit(ui, control)).inner;
         if value != control.value {
-            app.live.session.capture().set_control(control.id, value);
+            actions.push(Action::Send(Command::SetControl { id: control.id, value }));
         }
     }
 }

@@ -2,23 +2,23 @@
 
 use eframe::{
     egui::{Align, Label, Layout, RichText, Ui},
-    wgpu::DeviceType,
+    wgpu::{AdapterInfo, DeviceType},
 };
 
 use crate::{
-    export::{Recorded, Recorder},
-    pipeline::Limit,
-    ui::{Workbench, theme::Palette},
+    export::Recorded,
+    telemetry::Limit,
+    ui::{live::Live, theme::Palette},
 };
 
-pub fn status_bar(ui: &mut Ui, app: &mut Workbench) {
-    let (palette, profile) = (Palette::of(ui), &app.live.profile);
+pub fn status_bar(ui: &mut Ui, live: &Live, adapter: &AdapterInfo) {
+    let (palette, profile) = (Palette::of(ui), &live.source.profile);
     let row = [ui.available_width(), ui.spacing().interact_size.y].into();
     ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
-        if app.canvas.adapter.device_type == DeviceType::Cpu {
+        if adapter.device_type == DeviceType::Cpu {
             let why = format!(
                 "{} draws on the CPU, which slows painting and takes time from the kernels.",
-                app.canvas.adapter.name
+                adapter.name
             );
             ui.colored_label(palette.warning, "Software renderer").on_hover_text(why);
         }
@@ -26,7 +26,7 @@ pub fn status_bar(ui: &mut Ui, app: &mut Workbench) {
             ui.colored_label(palette.warning, "Debug build")
                 .on_hover_text("Every time is too long. Build with --release.");
         }
-        if let Some(Recorded { frames, skipped }) = app.saves.recording(Recorder::progress) {
+        if let Some(Recorded { frames, skipped }) = live.recording {
             let behind = if skipped > 0 { format!(", {skipped} left out") } else { String::new() };
             ui.label(
                 RichText::new(format!("Recording {frames:>5}{behind}")).monospace().color(palette.error),
@@ -34,7 +34,7 @@ pub fn status_bar(ui: &mut Ui, app: &mut Workbench) {
         }
         ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
             let (text, color) = match profile.limited_by {
-                _ if app.live.paused => {
+                _ if live.source.paused => {
                     ("Paused. The frame still answers to every parameter.", palette.quiet_text)
                 }
                 Limit::Source => (profile.verdict.as_str(), palette.quiet_text),

@@ -4,15 +4,16 @@ use std::sync::LazyLock;
 
 use clap::Args;
 use eframe::egui::Ui;
+use strum::VariantArray;
 
 use crate::{
-    image::Channel,
-    kernels::{Blur, Border, CornerScore, Gradient, SimdLevel},
-    pipeline::{Detector, MinMaxDevice, Params},
+    image::{Channel, PixelFormat},
+    kernels::SimdLevel,
+    link::Command,
+    pipeline::{Detector, Error, MinMaxDevice, Params},
     ui::{
-        Workbench,
-        command::Command,
-        tasks::Done,
+        action::Action,
+        live::{Answer, Live},
         widgets::{Row, capitalised, heading, segments},
     },
 };
@@ -37,52 +38,29 @@ macro_rules! parameter {
 }
 pub(super) use parameter;
 
-pub fn show(ui: &mut Ui, app: &mut Workbench) {
-    detector(ui, &mut app.settings.params, &mut app.commands);
-    input(ui, app);
-    figures(ui, &mut app.settings.params);
-    computation(ui, app);
+pub fn show(ui: &mut Ui, params: &mut Params, live: &Live, actions: &mut Vec<Action>) {
+    detector(ui, params, actions);
+    input(ui, params, live.source.latest.as_ref().map(|latest| latest.frame.view().format()));
+    figures(ui, params);
+    computation(ui, params, &live.gpu);
+    actions.push(Action::Send(Command::FindGpu));
 }
 
-fn detector(ui: &mut Ui, params: &mut Params, commands: &mut Vec<Command>) {
+fn detector(ui: &mut Ui, params: &mut Params, actions: &mut Vec<Action>) {
     heading(ui, "Detector");
-    parameter!(params.detector, "Find").segments(ui, Detector::all());
-    match params.detector {
-        Detector::Peaks => {
-            parameter!(params.threshold, "Threshold").slider(ui, 0..=255);
-            parameter!(params.gradient, "Gradient").segments(ui, Gradient::all());
-            let constant = if let Border::Constant(value) = params.border { value } else { 0 };
-            let borders = [Border::Replicate, Border::Reflect, Border::Constant(constant), Border::Undefined];
-            parameter!(params.border, "Border").list(ui, borders, |border| border.to_string());
-            if let Border::Constant(value) = &mut params.border {
-                Row { name: "Outside", tip: "The value outside the image", value, default: 0 }
-                    .slider(ui, 0..=255);
-            }
-        }
-        Detector::Edges => {
-            parameter!(params.low, "Low").slider(ui, 0..=1000);
-            parameter!(params.high, "High").slider(ui, 0..=1000);
-        }
-        Detector::Corners => {
-            parameter!(params.score, "Score").segments(ui, CornerScore::all());
-            parameter!(params.quality, "Quality")
-                .styled_slider(ui, 0.0001..=1.0, |slider| slider.logarithmic(true));
-            parameter!(params.min_distance, "Min distance")
-                .styled_slider(ui, 0.0..=100.0, |slider| slider.step_by(1.0));
-            parameter!(params.max_corners, "Max corners").slider(ui, 0..=1000);
-            parameter!(params.half_precision, "Half precision").switch(ui);
-        }
-    }
-    parameter!(params.blur, "Blur").segments(ui, Blur::all());
-    if params.detector != Detector::Peaks {
-        Command::CopyOpenCv.button(ui, false, commands);
+    parameter!(params.detector, "Find").choice(ui, &Detector::all());
+    let description = params.detector.description();
+    description
+        .parameters
+        .iter()
+        .for_each(|&parameter| super::options::row(ui, &mut params.options, parameter));
+    if description.opencv.is_some() {
+        Action::CopyOpenCv.button(ui, false, actions);
     }
 }
 
-fn input(ui: &mut Ui, app: &mut Workbench) {
+fn input(ui: &mut Ui, params: &mut Params, format: Option<PixelFormat>) {
     heading(ui, "Input");
-    let (params, format) =
-        (&mut app.settings.params, app.live.latest.as_ref().map(|latest| latest.picture.frame().format()));
     let offered = Channel::all()
         .iter()
         .copied()
@@ -106,9 +84,8 @@ fn figures(ui: &mut Ui, params: &mut Params) {
     parameter!(params.locations, "Locations").slider(ui, 0..=256);
 }
 
-fn computation(ui: &mut Ui, app: &mut Workbench) {
+fn computation(ui: &mut Ui, params: &mut Params, gpu: &Answer<Result<String, Error>>) {
     heading(ui, "Computation");
-    let params = &mut app.settings.params;
     let levels = [None].into_iter().chain(SimdLevel::available().into_iter().map(Some));
     let level_name = |level: Option<SimdLevel>| {
         level.map_or_else(|| format!("best ({})", SimdLevel::best()), |level| level.to_string())
@@ -124,17 +101,15 @@ fn computation(ui: &mut Ui, app: &mut Workbench) {
         count_name,
     );
 
-    let gpu = app.panels.gpu.get_or_insert_with(|| {
-        app.tasks.spawn(|| Done::GpuProbed(crate::pipeline::gpu_adapter()));
-        Err("looking for an adapter".into())
+    let (has_gpu, tip) = match gpu {
+        Answer::Given(Ok(name)) => (true, format!("{}. The GPU is {name}.", tip("minmax"))),
+        Answer::Given(Err(Error::Gpu(why))) => (false, format!("No GPU: {why}")),
+        _ => (false, "Looking for a GPU".into()),
+    };
+    ui.add_enabled_ui(has_gpu, |ui| {
+        Row { tip: &tip, ..parameter!(params.minmax, "Min/max on") }.segments(ui, MinMaxDevice::VARIANTS)
     });
-    let tip = gpu
-        .as_ref()
-        .map_or_else(|why| format!("No GPU: {why}"), |name| format!("{}. The GPU is {name}.", tip("minmax")));
-    ui.add_enabled_ui(gpu.is_ok(), |ui| {
-        Row { tip: &tip, ..parameter!(params.minmax, "Min/max on") }.segments(ui, MinMaxDevice::all())
-    });
-    if gpu.is_err() {
+    if !has_gpu {
         ui.small(tip);
     }
 }

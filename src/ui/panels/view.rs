@@ -3,13 +3,12 @@
 use eframe::egui::Ui;
 
 use crate::ui::{
-    Overlays, Workbench,
-    command::Command,
+    Overlays, Settings,
+    action::Action,
     widgets::{Row, heading},
 };
 
-pub fn show(ui: &mut Ui, app: &mut Workbench) {
-    let settings = &mut app.settings;
+pub fn show(ui: &mut Ui, settings: &mut Settings, actions: &mut Vec<Action>) {
     macro_rules! overlay {
         ($field:ident, $name:literal, $tip:literal) => {
             Row {
@@ -21,10 +20,10 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
         };
     }
     heading(ui, "Over the picture");
-    overlay!(results, "Results", "The peaks, edges or corners").switch(ui);
+    overlay!(results, "Results", "What the detector found").switch(ui);
     overlay!(extremes, "Min and max", "Blue triangles on the minimum, and red ones on the maximum")
         .switch(ui);
-    overlay!(timing, "Timing", "The frame rate, the time of each stage, and the frames dropped").switch(ui);
+    overlay!(timing, "Timing", "The frame rate, the time of each step, and the frames dropped").switch(ui);
     overlay!(zebra, "Zebra", "Stripes where the channel is bright, to judge exposure").switch(ui);
     overlay!(zebra_level, "Zebra from", "The least value that is striped").slider(ui, 0..=255);
     overlay!(focus, "Focus peaking", "Magenta where the gradient is steep, to judge focus").switch(ui);
@@ -34,8 +33,8 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
     let tip = "Show rare values in the histogram as well as common ones";
     Row { name: "Log scale", tip, value: &mut settings.log_histogram, default: false }.switch(ui);
     ui.horizontal_wrapped(|ui| {
-        Command::Scopes.button(ui, settings.scopes, &mut app.commands);
-        Command::Theme.button(ui, !settings.dark, &mut app.commands);
-        Command::ResetZoom.button(ui, false, &mut app.commands);
+        Action::Scopes.button(ui, settings.scopes, actions);
+        Action::Theme.button(ui, !settings.dark, actions);
+        Action::ResetZoom.button(ui, false, actions);
     });
 }

@@ -7,9 +7,9 @@ use eframe::egui::{
 
 use super::{View, to_vec2};
 use crate::{
+    detectors::Output,
     image::Point,
-    pipeline::Stage,
-    ui::{Overlays, canvas::Subject, theme::stage as colors},
+    ui::{Overlays, canvas::Subject, theme::on_picture as colors},
 };
 
 /// More marks than this hide the picture, and cost more than they tell.
@@ -28,7 +28,7 @@ pub fn findings(
     painter: &Painter,
     to_screen: TSTransform,
     subject: &Subject<'_>,
-    stage: Stage,
+    output: Output,
     overlays: &Overlays,
 ) {
     let block = to_vec2(subject.frame.format().channel_block(subject.params.channel));
@@ -42,11 +42,11 @@ pub fn findings(
         painter.circle_stroke(centre, radius, Stroke::new(3.0, colors::PLATE));
         painter.circle_stroke(centre, radius, Stroke::new(1.5, color));
     };
-    if stage == Stage::Result || stage == Stage::Picture && overlays.results {
+    if output == Output::RESULT || output == Output::PICTURE && overlays.results {
         let corners = subject.analysis.corners.iter().filter_map(|corner| visible(corner.point));
         corners.take(MOST_MARKS).for_each(|centre| ring(centre, radius, colors::RESULT));
     }
-    if overlays.extremes && matches!(stage, Stage::Picture | Stage::Channel) {
+    if overlays.extremes && [Output::PICTURE, Output::CHANNEL].contains(&output) {
         let extremes = &subject.analysis.extremes;
         for (extreme, name, color, side) in
             [(&extremes.min, "min", colors::MINIMUM, -1.0), (&extremes.max, "max", colors::MAXIMUM, 1.0)]
@@ -58,7 +58,7 @@ pub fn findings(
                     .map(|corner| centre + corner * side * 1.9 * radius);
                 painter.add(Shape::closed_line(corners.into(), Stroke::new(3.0, colors::PLATE)));
                 painter.add(Shape::closed_line(corners.into(), Stroke::new(1.5, color)));
-                if index == 0 && stage == Stage::Channel {
+                if index == 0 && output == Output::CHANNEL {
                     let inward = if centre.x < painter.clip_rect().center().x { 1.0 } else { -1.0 };
                     let anchor = if inward > 0.0 { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER };
                     let at = painter

@@ -1,4 +1,4 @@
-//! The tiles: each shows one stage, and all share one view.
+//! The tiles: each shows one output, and all share one view.
 
 mod marks;
 mod readouts;
@@ -10,10 +10,18 @@ use eframe::egui::{
 };
 
 pub use self::view::View;
-use super::{Workbench, canvas::Subject, theme::stage as colors, widgets::capitalised};
+use super::{
+    Settings,
+    canvas::{Canvas, Subject},
+    live::Live,
+    theme::on_picture as colors,
+    widgets::capitalised,
+};
 use crate::{
-    image::Size,
-    pipeline::{Detector, Params, Processed, Stage, probe},
+    detectors::Output,
+    image::{Point, Size},
+    link::ProbeAt,
+    pipeline::{Detector, Params, Processed},
 };
 
 const GAP: f32 = 2.0;
@@ -36,17 +44,22 @@ fn grid(area: Rect, count: usize, frame: Vec2) -> Vec<Rect> {
 
 /// The result, and the pinned one that it is compared with.
 fn subjects(latest: &Processed) -> Option<(Subject<'_>, Option<Subject<'_>>)> {
-    let (frame, job) = (latest.picture.frame(), &latest.job);
-    let pinned = job.pinned.as_ref().zip(latest.pinned.as_deref());
-    Some((
-        Subject { frame, params: &job.params, analysis: latest.analysis.as_deref().ok()?, pinned: false },
-        pinned.map(|(params, analysis)| Subject { frame, params, analysis, pinned: true }),
-    ))
+    let side = |pinned| {
+        let (params, analysis) = latest.side(pinned)?;
+        Some(Subject { frame: latest.frame.view(), params, analysis, pinned })
+    };
+    Some((side(false)?, side(true)))
 }
 
-pub fn show(ui: &mut Ui, app: &mut Workbench) {
-    let Workbench { settings, live, canvas, view, .. } = app;
-    let Some((current, pinned)) = live.latest.as_ref().and_then(subjects) else { return };
+/// Returns the pixel that the pointer is on, if any.
+pub fn show(
+    ui: &mut Ui,
+    settings: &mut Settings,
+    view: &mut View,
+    canvas: &mut Canvas,
+    live: &Live,
+) -> Option<ProbeAt> {
+    let (current, pinned) = subjects(live.source.latest.as_ref()?)?;
     let frame = to_vec2(current.frame.size());
     let tiles: Vec<_> = grid(ui.max_rect(), settings.tiles, frame)
         .iter()
@@ -70,24 +83,24 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
     let pixel =
         pixel.filter(|pixel| pixel.x >= 0.0 && pixel.y >= 0.0 && pixel.x < frame.x && pixel.y < frame.y);
 
-    for (index, (&tile, stage)) in tiles.iter().zip(&mut settings.stages).enumerate() {
+    for (index, (&tile, output)) in tiles.iter().zip(&mut settings.outputs).enumerate() {
         let (painter, to_screen) = (ui.painter_at(tile), view.to_screen(tile, frame));
         painter.rect_filled(tile, 0.0, colors::EMPTY_TILE);
         let (left, right) =
             tile.split_left_right_at_fraction(if pinned.is_some() { view.split } else { 0.0 });
         for (subject, part) in pinned.iter().map(|pinned| (pinned, left)).chain([(&current, right)]) {
             let painter = painter.with_clip_rect(part);
-            if canvas.draw(&painter, to_screen, (subject, live.generation), *stage, &settings.overlays) {
-                marks::findings(&painter, to_screen, subject, *stage, &settings.overlays);
-            } else if !stage.exists(subject.params) {
-                explain_absence(&painter, *stage);
+            if canvas.draw(&painter, to_screen, (subject, live.generation), *output, &settings.overlays) {
+                marks::findings(&painter, to_screen, subject, *output, &settings.overlays);
+            } else {
+                explain_absence(&painter, *output, subject.analysis.detector);
             }
         }
         marks::guides(&painter, to_screen, &current, view, pixel);
         if let Some(pinned) = &pinned {
-            divider(&painter, right, *stage, [pinned, &current]);
+            divider(&painter, right, *output, [pinned, &current]);
         }
-        stage_menu(ui, index, tile, stage, &current);
+        output_menu(ui, index, tile, output, &current);
     }
 
     if view.is_zoomed() {
@@ -101,31 +114,29 @@ pub fn show(ui: &mut Ui, app: &mut Workbench) {
         );
     }
     if settings.overlays.timing {
-        readouts::timing(ui, live, &current);
+        readouts::timing(ui, &live.source, &current);
     }
-    if let Some(((tile, pointer), pixel)) = pointed.zip(pixel) {
-        let subject =
-            pinned.filter(|_| pointer.x < tile.lerp_inside(vec2(view.split, 0.0)).x).unwrap_or(current);
-        let values =
-            probe(subject.frame, subject.params, subject.analysis, pixel.x as usize, pixel.y as usize);
-        values.inspect(|values| readouts::probe(ui, pointer, values, subject.params));
+    let ((tile, pointer), pixel) = pointed.zip(pixel)?;
+    let subject = pinned.filter(|_| pointer.x < tile.lerp_inside(vec2(view.split, 0.0)).x).unwrap_or(current);
+    live.source.probe.as_ref().inspect(|values| readouts::probe(ui, pointer, values, subject.params));
+    Some(ProbeAt { pixel: Point::new(pixel.x as usize, pixel.y as usize), pinned: subject.pinned })
+}
+
+fn output_name(output: Output, params: &Params) -> String {
+    match output.name {
+        _ if output == Output::CHANNEL => format!("Channel {}", capitalised(params.channel)),
+        _ if output == Output::RESULT => capitalised(params.detector),
+        // A symbol such as dx keeps its case.
+        symbol if symbol.len() <= 2 => symbol.into(),
+        name => capitalised(name.replace('_', " ")),
     }
 }
 
-fn stage_name(stage: Stage, params: &Params) -> String {
-    match stage {
-        Stage::Channel => format!("Channel {}", capitalised(params.channel)),
-        Stage::Dx | Stage::Dy => stage.to_string(),
-        Stage::Result => capitalised(params.detector),
-        _ => capitalised(stage),
-    }
-}
-
-fn explain_absence(painter: &Painter, stage: Stage) {
-    let text = match stage {
-        Stage::Blurred => "The blur is off".into(),
-        Stage::Ridges => format!("Needs the {} detector", Detector::Edges),
-        _ => format!("Needs the {} detector", Detector::Corners),
+fn explain_absence(painter: &Painter, output: Output, detector: Detector) {
+    let has_it = |detector: &Detector| detector.description().output(output).is_some();
+    let text = match (detector.description().output(output), Detector::all().into_iter().find(has_it)) {
+        (None, Some(other)) => format!("Needs the {other} detector"),
+        (own, _) => own.unwrap_or(output).if_absent.into(),
     };
     painter.text(
         painter.clip_rect().center(),
@@ -136,14 +147,14 @@ fn explain_absence(painter: &Painter, stage: Stage) {
     );
 }
 
-/// The tile's name, which opens the list of stages.
-fn stage_menu(ui: &mut Ui, index: usize, tile: Rect, stage: &mut Stage, subject: &Subject<'_>) {
-    let mut corner = ui.new_child(UiBuilder::new().id_salt(("stage", index)).max_rect(tile.shrink(MARGIN)));
-    let name = RichText::new(format!("{} ▾", stage_name(*stage, subject.params))).color(colors::TEXT);
+/// The tile's name, which opens the list of outputs.
+fn output_menu(ui: &mut Ui, index: usize, tile: Rect, output: &mut Output, subject: &Subject<'_>) {
+    let mut corner = ui.new_child(UiBuilder::new().id_salt(("output", index)).max_rect(tile.shrink(MARGIN)));
+    let name = RichText::new(format!("{} ▾", output_name(*output, subject.params))).color(colors::TEXT);
     let button = corner
         .add(Button::new(name).fill(colors::PLATE))
-        .accessible_name(format!("Stage of tile {}", index + 1));
-    if *stage == Stage::Result {
+        .accessible_name(format!("Output of tile {}", index + 1));
+    if *output == Output::RESULT {
         let beside = button.rect.right_center() + vec2(4.0, 0.0);
         marks::plate(
             &ui.painter_at(tile),
@@ -154,11 +165,9 @@ fn stage_menu(ui: &mut Ui, index: usize, tile: Rect, stage: &mut Stage, subject:
         );
     }
     Popup::menu(&button).show(|ui| {
-        for &option in Stage::all() {
-            let purpose = clap::ValueEnum::to_possible_value(&option)
-                .and_then(|value| value.get_help().map(ToString::to_string));
-            ui.selectable_value(stage, option, stage_name(option, subject.params))
-                .on_hover_text(purpose.unwrap_or_default());
+        for option in Output::viewable() {
+            ui.selectable_value(output, option, output_name(option, subject.params))
+                .on_hover_text(option.help);
         }
     });
 }
@@ -172,12 +181,12 @@ fn drag_divider(ui: &Ui, index: usize, tile: Rect, view: &mut View) {
 }
 
 /// The line at the left of `right`, with each side's letter.
-fn divider(painter: &Painter, right: Rect, stage: Stage, [a, b]: [&Subject<'_>; 2]) {
+fn divider(painter: &Painter, right: Rect, output: Output, [a, b]: [&Subject<'_>; 2]) {
     painter.vline(right.left(), right.y_range(), Stroke::new(1.5, colors::TEXT));
     for (letter, subject, anchor, shift) in
         [("A", a, Align2::RIGHT_CENTER, -4.0), ("B", b, Align2::LEFT_CENTER, 4.0)]
     {
-        let text = if stage == Stage::Result {
+        let text = if output == Output::RESULT {
             format!("{letter} {}", subject.analysis.found)
         } else {
             letter.into()

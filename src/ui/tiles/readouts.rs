@@ -2,16 +2,17 @@
 
 use eframe::egui::{Align2, LayerId, Order, Pos2, Ui, vec2};
 
-use super::{MARGIN, marks::plate, stage_name};
+use super::{MARGIN, marks::plate, output_name};
 use crate::{
     kernels::SimdLevel,
-    pipeline::{Params, Probe, Stage, Step},
-    ui::{canvas::Subject, live::Live, theme::stage as colors},
+    pipeline::{Params, Probe},
+    telemetry::Step,
+    ui::{canvas::Subject, live::Current, theme::on_picture as colors},
 };
 
-pub fn timing(ui: &Ui, live: &Live, subject: &Subject<'_>) {
-    let (profile, simd) = (&live.profile, subject.params.simd.unwrap_or_else(SimdLevel::best));
-    let rate = if live.paused { "paused".into() } else { format!("{:.1} fps", profile.fps) };
+pub fn timing(ui: &Ui, source: &Current, subject: &Subject<'_>) {
+    let (profile, simd) = (&source.profile, subject.params.simd.unwrap_or_else(SimdLevel::best));
+    let rate = if source.paused { "paused".into() } else { format!("{:.1} fps", profile.fps) };
     let mut text = format!("{rate:<11}{:>9}", simd.to_string().to_uppercase());
     let is_roomy = ui.max_rect().height() > 400.0;
     let steps: &[_] = if is_roomy {
@@ -37,9 +38,9 @@ pub fn probe(ui: &Ui, pointer: Pos2, probe: &Probe, params: &Params) {
         probe.stored.iter().map(|(channel, value)| format!("{channel} {value:>3}")).collect();
     let mut text =
         format!("x {:<5} y {:<5}\n{}", probe.point.x, probe.point.y, stored.join("  ").to_uppercase());
-    for &(stage, value) in &probe.stages {
-        let value = if stage == Stage::Response { format!("{value:.2e}") } else { value.to_string() };
-        text += &format!("\n{:<10}{value:>9}", stage_name(stage, params));
+    for &(output, value) in &probe.values {
+        let value = if value.fract() != 0.0 { format!("{value:.2e}") } else { value.to_string() };
+        text += &format!("\n{:<10}{value:>9}", output_name(output, params));
     }
     // It opens towards the middle, where there is room.
     let inward = ui.max_rect().center() - pointer;

@@ -71,11 +71,7 @@ fn start(selector: &Selector, request: &Request) -> Result<(nokhwa::Camera, Sour
     let usable = |mode: &Mode| quirks::camera_format(*mode).is_some();
     cameras[position].modes.retain(usable);
     if let Some(problem) = &cameras[position].problem {
-        return Err(if *problem == Error::Denied.to_string() {
-            Error::Denied
-        } else {
-            Error::invalid(problem)
-        });
+        return Err(problem.clone().into());
     }
     choose::start_first(&choose::ranked(&cameras[position].modes, request), |mode| {
         // nokhwa's own choice of mode ignores either the rate or the format.
@@ -107,7 +103,7 @@ fn find_cameras() -> Vec<(CameraIndex, Camera)> {
     let describe = |found: nokhwa::utils::CameraInfo| {
         let (modes, problem) = match modes(found.index()) {
             Ok(modes) => (modes, None),
-            Err(error) => (Vec::new(), Some(error.to_string())),
+            Err(error) => (Vec::new(), Some(error.into())),
         };
         (
             found.index().clone(),

@@ -13,7 +13,10 @@ use super::{
 };
 use crate::{
     image::Size,
-    source::{Encoding, Error, Mode, Rate, camera::Camera},
+    source::{
+        Encoding, Error, Mode, Rate,
+        camera::{Camera, Problem},
+    },
 };
 
 const USUAL_SIZES: [(u32, u32); 5] = [(320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160)];
@@ -35,12 +38,7 @@ fn describe(path: PathBuf) -> Option<Camera> {
         Err(error @ (Error::Denied | Error::Busy)) => {
             let entry = Path::new("/sys/class/video4linux").join(path.file_name()?);
             let name = fs::read_to_string(entry.join("name")).unwrap_or_default().trim().into();
-            return Some(Camera {
-                name,
-                path: Some(path),
-                problem: Some(error.to_string()),
-                ..Camera::default()
-            });
+            return Some(Camera { name, path: Some(path), problem: Some(error.into()), ..Camera::default() });
         }
         Err(_) => return None,
     };
@@ -54,7 +52,7 @@ fn describe(path: PathBuf) -> Option<Camera> {
         false => "none of this camera's formats is one that framescope reads; pipe it through ffmpeg".into(),
     });
     let (name, port) = (text(&device.capability.card), text(&device.capability.bus_info));
-    Some(Camera { name, path: Some(path), port, modes, problem })
+    Some(Camera { name, path: Some(path), port, modes, problem: problem.map(Problem::Other) })
 }
 
 /// Metadata and output nodes, codecs, and the Raspberry Pi's image processors are not cameras.

@@ -33,7 +33,7 @@ pub(super) fn open(selector: &Selector, request: &Request) -> Result<V4l2Camera>
     let path = camera.path.as_deref().ok_or(Error::NoCamera)?;
     let offered = discover::formats(&Device::open(path)?);
     if let Some(problem) = &camera.problem {
-        return Err(Error::invalid(problem));
+        return Err(problem.clone().into());
     }
     let mut modes = choose::ranked(&camera.modes, request);
     // The list only samples a range of sizes or rates, so first offer the driver the very request.

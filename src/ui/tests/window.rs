@@ -1,23 +1,29 @@
 //! The window's real widgets, driven by their labels and drawn on a software GPU.
 
-mod common;
-
 use std::{fs, sync::Arc};
 
-use common::program::*;
 use eframe::egui::{self, Key, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
-use framescope::{
+
+use crate::{
+    common::{analysis::plainly, program::*},
+    detectors::{Description, Input, MAGNITUDE, Output, Outputs},
+    export::Saves,
     image::{Channel, PixelFormat, PlaneBuf, Size},
     kernels::Cpu,
-    pipeline::{Analysis, Detector, MinMaxDevice, Params, Processed, Stage, reference},
+    link::Host,
+    pipeline::{Analysis, Detector, MinMaxDevice, Params, Processed, RunLimit},
     source::{Request, Spec},
-    ui::{Ending, Folders, Graphics, Launch, Overlays, Settings, SettingsFile, Workbench},
+    ui::{
+        Ending, Folders, Graphics, Launch, Quit, Settings, SettingsFile, settings::Overlays,
+        workbench::Workbench,
+    },
 };
 
 struct Window {
     harness: Harness<'static, Workbench>,
     ending: Ending,
+    _host: Host,
     scratch: Scratch,
 }
 
@@ -27,7 +33,21 @@ impl Window {
         let scratch = Scratch::new();
         let folders = Folders { presets: scratch.path("presets"), output: scratch.path("output") };
         let ending = Ending::remembering(SettingsFile(scratch.path("state")), &settings);
-        let launch = Launch { spec, request, settings, folders, ending: ending.clone(), ..Launch::default() };
+        let saves = Saves::default();
+        let (host, link) = Host::start(RunLimit::default(), saves.clone(), folders.output.clone());
+        let (notice, is_unattended, quit) = (None, false, Quit::default());
+        let launch = Launch {
+            link,
+            spec,
+            request,
+            settings,
+            notice,
+            folders,
+            is_unattended,
+            saves,
+            ending: ending.clone(),
+            quit,
+        };
         let setup = Graphics { backends: Some(eframe::wgpu::Backends::PRIMARY), pi_limits: true }
             .setup(0, Arc::default());
         let builder =
@@ -35,7 +55,7 @@ impl Window {
         let harness = builder
             .wgpu_setup(setup.into())
             .build_eframe(|creation| Workbench::new(creation, launch).unwrap());
-        let mut window = Self { harness, ending, scratch };
+        let mut window = Self { harness, ending, _host: host, scratch };
         window.until("the first frame", |_, _| true);
         window
     }
@@ -44,10 +64,14 @@ impl Window {
         Self::open(Spec::Demo, request("yuyv", "320x180"), Settings::default())
     }
 
-    /// One tile of `stage` with nothing over it.
-    fn bare(spec: Spec, request: Request, stage: Stage) -> Self {
+    /// One tile of `output` with nothing over it.
+    fn bare(spec: Spec, request: Request, output: Output) -> Self {
         let overlays = Overlays { results: false, extremes: false, timing: false, ..Overlays::default() };
-        Self::open(spec, request, Settings { tiles: 1, stages: [stage; 6], overlays, ..Settings::default() })
+        Self::open(
+            spec,
+            request,
+            Settings { tiles: 1, outputs: [output; 6], overlays, ..Settings::default() },
+        )
     }
 
     fn until(&mut self, what: &str, condition: impl Fn(&Processed, &Analysis) -> bool) {
@@ -55,7 +79,10 @@ impl Window {
             self.harness.step();
             self.harness
                 .state()
-                .latest()
+                .live
+                .source
+                .latest
+                .as_ref()
                 .is_some_and(|latest| latest.analysis.as_ref().is_ok_and(|found| condition(latest, found)))
         });
         self.harness.step();
@@ -86,34 +113,34 @@ impl Window {
 
     /// Pauses and steps back to the first frame, so that no other is still on its way.
     fn freeze(&mut self) {
-        self.until("some frames", |latest, _| latest.picture.index() >= 2);
+        self.until("some frames", |latest, _| latest.frame.index() >= 2);
         self.click("Pause");
-        while let shown @ 1.. = self.latest().picture.index() {
+        while let shown @ 1.. = self.latest().frame.index() {
             self.harness.key_press(Key::ArrowLeft);
-            self.until("a step back", |latest, _| latest.picture.index() != shown);
+            self.until("a step back", |latest, _| latest.frame.index() != shown);
         }
     }
 
     fn latest(&self) -> &Processed {
-        self.harness.state().latest().unwrap()
+        self.harness.state().live.source.latest.as_ref().unwrap()
     }
 
     fn params(&self) -> &Params {
-        &self.harness.state().settings().params
+        &self.harness.state().settings.params
     }
 
     /// Asserts that the figures on show are the reference's for the frame and the parameters on show.
     fn assert_right(&mut self) {
         let params = self.params().clone();
         self.until("the new parameters", |latest, _| latest.job.params == params);
-        let expected = reference::analyze(self.latest().picture.frame(), &params).unwrap();
+        let expected = plainly(self.latest().frame.view(), &params);
         assert_eq!(self.latest().analysis.as_ref().unwrap().report(0), expected.report(0));
     }
 
     /// Where frame position `x`, `y` is in the first tile, when it is not zoomed.
     fn on_tile(&self, x: f32, y: f32) -> egui::Pos2 {
         let (tile, Size { width, height }) =
-            (self.harness.get_by_label("Tile 1").rect(), self.latest().picture.frame().size());
+            (self.harness.get_by_label("Tile 1").rect(), self.latest().frame.view().size());
         let frame = vec2(width as f32, height as f32);
         tile.center() + (vec2(x, y) - frame / 2.0) * (tile.size() / frame).min_elem()
     }
@@ -134,9 +161,9 @@ fn a_paused_frame_answers_to_the_threshold_and_to_its_reset() {
     window.assert_right();
     assert!(window.latest().analysis.as_ref().unwrap().found < before);
     window.click("Reset Threshold");
-    window.until("the old peaks", |latest, found| found.found == before && latest.picture.index() == 0);
+    window.until("the old peaks", |latest, found| found.found == before && latest.frame.index() == 0);
     window.harness.key_press(Key::ArrowRight);
-    window.until("the next frame", |latest, _| latest.picture.index() == 1);
+    window.until("the next frame", |latest, _| latest.frame.index() == 1);
 }
 
 #[test]
@@ -191,18 +218,18 @@ fn a_recording_replays_the_frames_that_were_live() {
     window.freeze();
     window.click("Record");
     window.click("Pause");
-    window.until("some frames", |latest, _| latest.picture.index() > 4);
+    window.until("some frames", |latest, _| latest.frame.index() > 4);
     window.click("Record");
     window.until_shown("Recorded ");
     window.click("Choose a source");
     window.click("Replay the recording");
-    window.until("the replay", |latest, _| latest.picture.frame().format() == PixelFormat::Yuv422);
+    window.until("the replay", |latest, _| latest.frame.view().format() == PixelFormat::Yuv422);
     window.slide("Frame", 2.0);
-    window.until("the frame sought", |latest, _| latest.picture.index() == 2);
+    window.until("the frame sought", |latest, _| latest.frame.index() == 2);
 
     let mut demo = Spec::Demo.open(&request("yuyv", "320x180")).unwrap();
     demo.seek(3).unwrap();
-    let original = reference::analyze(next_packet(&mut *demo).frame.view(), &Params::default()).unwrap();
+    let original = plainly(next_packet(&mut *demo).frame.view(), &Params::default());
     assert_eq!(window.latest().analysis.as_ref().unwrap().report(0), original.report(0));
 }
 
@@ -214,7 +241,7 @@ fn the_source_and_its_mode_change_live() {
     window.until("a flat frame", |_, found| found.extremes.max.count == 320 * 180);
     window.click("Source");
     window.choose("Format", "rgba");
-    window.until("RGBA", |latest, _| latest.picture.frame().format() == PixelFormat::Rgba);
+    window.until("RGBA", |latest, _| latest.frame.view().format() == PixelFormat::Rgba);
     window.click("Tune");
     window.click("A");
     window.until("alpha", |_, found| found.extremes.min.value == 255);
@@ -259,8 +286,8 @@ fn compare_keeps_a_while_b_is_tuned_and_a_snapshot_has_the_exact_planes() {
     window.click("Compare");
     window.slide("Threshold", 200.0);
     window.assert_right();
-    let pinned = reference::analyze(window.latest().picture.frame(), &Params::default()).unwrap();
-    assert_eq!(window.latest().pinned.as_ref().unwrap().report(0), pinned.report(0));
+    let pinned = plainly(window.latest().frame.view(), &Params::default());
+    assert_eq!(window.latest().side(true).unwrap().1.report(0), pinned.report(0));
 
     window.freeze();
     window.click("Snapshot");
@@ -270,31 +297,38 @@ fn compare_keeps_a_while_b_is_tuned_and_a_snapshot_has_the_exact_planes() {
         .unwrap()
         .into_vec::<u8>()
         .unwrap();
-    assert_eq!(peaks, window.latest().analysis.as_ref().unwrap().planes.result.view().to_vec());
+    assert_eq!(
+        peaks,
+        window.latest().analysis.as_ref().unwrap().planes.bytes(Output::RESULT).unwrap().to_vec()
+    );
     assert_eq!(image::image_dimensions(folder.join("picture.png")).unwrap(), (320, 180));
-    assert_eq!(&framescope::pipeline::preset::load(&folder.join("preset.toml")).unwrap(), window.params());
+    assert_eq!(&crate::pipeline::preset::load(&folder.join("preset.toml")).unwrap(), window.params());
+}
+
+fn has(found: &Analysis, name: &str) -> bool {
+    found.planes.iter().any(|(output, _)| output.name == name)
 }
 
 #[test]
 fn only_what_is_on_show_is_computed() {
     let mut window = Window::demo();
     window.click("6");
-    window.until("dx", |_, found| found.planes.dx.size().area() > 0 && found.gradient_counts.is_some());
+    window.until("dx", |_, found| has(found, "dx") && found.gradient_counts.is_some());
     window.click("2");
     window.click("Scopes");
     window.until("less", |_, found| {
-        [found.planes.dx.size(), found.planes.magnitude.size(), found.waveform.size()] == [Size::default(); 3]
+        !has(found, "dx") && !has(found, MAGNITUDE.name) && found.waveform.size() == Size::default()
     });
-    window.click("Stage of tile 2");
+    window.click("Output of tile 2");
     window.click("dy");
-    window.until("dy", |_, found| found.planes.dy.size().area() > 0);
+    window.until("dy", |_, found| has(found, "dy"));
 }
 
 #[test]
 fn the_computation_changes_live_and_the_profile_checks_it() {
     let mut window = Window::demo();
     window.choose("Threads", "at most 1");
-    let level = framescope::kernels::SimdLevel::available()[0];
+    let level = crate::kernels::SimdLevel::available()[0];
     window.choose("SIMD", &level.to_string());
     wait_until("the GPU switch", || {
         window.click("gpu");
@@ -319,7 +353,7 @@ fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_lim
         (PixelFormat::Rgb, Size::new(9000, 90)),
         (PixelFormat::Nv12, Size::new(640, 4200)),
     ];
-    let mut window = Window::bare(spec("pattern:flat"), request("gray", "8x8"), Stage::Picture);
+    let mut window = Window::bare(spec("pattern:flat"), request("gray", "8x8"), Output::PICTURE);
     for (format, size) in sizes.chain(oversized) {
         window
             .harness
@@ -328,7 +362,7 @@ fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_lim
         window.until("the bars", |_, _| true);
         let (screen, mut plane) = (window.harness.render().unwrap(), PlaneBuf::new(size));
         for (index, channel) in [Channel::R, Channel::G, Channel::B].into_iter().enumerate() {
-            Cpu::new().extract(window.latest().picture.frame(), channel, plane.view_mut()).unwrap();
+            Cpu::new().extract(window.latest().frame.view(), channel, plane.view_mut()).unwrap();
             for x in (0..8).map(|bar| (2 * bar + 1) * size.width / 16) {
                 let at = window.on_tile(x as f32, size.height as f32 / 2.0);
                 let shown = screen.get_pixel(at.x as u32, at.y as u32)[index];
@@ -346,7 +380,7 @@ fn a_lone_peak_shows_in_a_frame_that_is_far_larger_than_its_tile() {
     let (scratch, mut pixels) = (Scratch::new(), vec![0; 3840 * 2160]);
     pixels[1001 * 3840 + 2003] = 200;
     let mut window =
-        Window::bare(spec(scratch.file("spot", pixels)), request("gray", "3840x2160"), Stage::Result);
+        Window::bare(spec(scratch.file("spot", pixels)), request("gray", "3840x2160"), Output::RESULT);
     let (screen, at) = (window.harness.render().unwrap(), window.on_tile(2003.0, 1002.0));
     let around =
         (0..25).map(|index| screen.get_pixel(at.x as u32 + index % 5 - 2, at.y as u32 + index / 5 - 2));
@@ -362,7 +396,7 @@ fn steps_pass_damaged_frames_and_keys_in_one_repaint_all_count() {
     let mut window = Window::open(clip, Request::default(), Settings::default());
     window.slide("Frame", 8.0);
     window.slide("Frame", 2.0);
-    window.until("the frame sought", |latest, _| latest.picture.index() == 2);
+    window.until("the frame sought", |latest, _| latest.frame.index() == 2);
     let (left, right) = (Key::ArrowLeft, Key::ArrowRight);
     for (keys, index) in
         [(&[right][..], 5), (&[right, Key::Num2, right, Key::T], 7), (&[left, left], 5), (&[left], 2)]
@@ -373,9 +407,9 @@ fn steps_pass_damaged_frames_and_keys_in_one_repaint_all_count() {
                 |pressed| egui::Event::Key { key, physical_key: None, pressed, repeat: false, modifiers };
             window.harness.input_mut().events.extend([event(true), event(false)]);
         }
-        window.until("the step", |latest, _| latest.picture.index() == index);
+        window.until("the step", |latest, _| latest.frame.index() == index);
     }
-    let settings = window.harness.state().settings();
+    let settings = &window.harness.state().settings;
     assert_eq!((settings.tiles, settings.dark), (2, false));
 }
 
@@ -386,5 +420,41 @@ fn the_settings_are_remembered() {
     window.click("2");
     window.ending.finish().unwrap();
     let remembered = SettingsFile(window.scratch.path("state")).load();
-    assert_eq!(remembered, (window.harness.state().settings().clone(), None));
+    assert_eq!(remembered, (window.harness.state().settings.clone(), None));
+}
+
+#[test]
+fn a_detectors_panic_is_shown_and_the_window_goes_on() {
+    fn crash(_: &mut Input<'_>, _: &mut Outputs<'_>) -> crate::Result<usize> {
+        panic!("on cue")
+    }
+    static CRASHING: Description = Description::new("crashing", "", || Box::new(crash));
+    let mut window = Window::demo();
+    window.harness.state_mut().settings.params.detector = Detector::unregistered(&CRASHING);
+    window.until_shown("the crashing detector crashed: on cue");
+    window.assert_right();
+    window.ending.finish().unwrap();
+}
+
+#[test]
+fn every_kind_of_control_edits_its_parameter_and_the_probe_follows_the_pointer() {
+    let mut window = Window::demo();
+    window.click("scharr");
+    window.choose("Border", "constant:0");
+    window.slide("Constant", 7.0);
+    window.click("corners");
+    window.slide("Min distance", 4.0);
+    window.harness.get_by_role_and_label(Role::CheckBox, "Half precision").click();
+    window.harness.run_steps(2);
+    let flags =
+        "--border constant:7 --detector corners --gradient scharr --half-precision --min-distance 4.0";
+    assert_eq!(crate::pipeline::preset::to_flags(window.params()).join(" "), flags);
+    window.assert_right();
+
+    window.harness.hover_at(window.on_tile(80.5, 60.5));
+    wait_until("the probe", || {
+        window.harness.step();
+        let probe = window.harness.state().live.source.probe.as_ref();
+        probe.is_some_and(|probe| (probe.point.x, probe.point.y, probe.values.len()) == (80, 60, 6))
+    });
 }

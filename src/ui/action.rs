@@ -1,9 +1,16 @@
 //! Everything that a key or a button can do. Buttons, keys and the help all come from this list.
 
+use std::path::PathBuf;
+
 use eframe::egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Command {
+use crate::{
+    link::Command,
+    source::{Request, Spec},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Action {
     Pause,
     StepBack,
     StepForward,
@@ -15,7 +22,7 @@ pub enum Command {
     SidePanel,
     Scopes,
     Theme,
-    OpenFile,
+    ChooseFile,
     Snapshot,
     Record,
     Replay,
@@ -23,18 +30,24 @@ pub enum Command {
     CopyOpenCv,
     Help,
     Quit,
+    Open(Spec, Request),
+    OpenFile(PathBuf),
+    ChangeMode(Request),
+    Seek(u64),
+    SavePreset(PathBuf),
+    Send(Command),
 }
 
-impl Command {
-    /// Each command with its name, its key, and what it does.
-    pub const ALL: [(Self, &str, Option<KeyboardShortcut>, &str); 22] = {
+impl Action {
+    /// Each action that has a button or a key, with its name, its key, and what it does.
+    pub const ALL: &[(Self, &str, Option<KeyboardShortcut>, &str)] = {
         const fn key(key: Key) -> Option<KeyboardShortcut> {
             Some(KeyboardShortcut::new(Modifiers::NONE, key))
         }
         const fn command(key: Key) -> Option<KeyboardShortcut> {
             Some(KeyboardShortcut::new(Modifiers::COMMAND, key))
         }
-        [
+        &[
             (Self::Pause, "Pause", key(Key::Space), "Freeze or resume; parameters still apply"),
             (Self::StepBack, "Back", key(Key::ArrowLeft), "One frame back, in a file or the demo"),
             (Self::StepForward, "Step", key(Key::ArrowRight), "One frame on"),
@@ -49,7 +62,7 @@ impl Command {
             (Self::SidePanel, "Panel", key(Key::P), "Show or hide the side panel"),
             (Self::Scopes, "Scopes", key(Key::H), "Show or hide the scopes"),
             (Self::Theme, "Light theme", key(Key::T), "Dark or light"),
-            (Self::OpenFile, "Open a file…", command(Key::O), "Open a video, a picture or a preset"),
+            (Self::ChooseFile, "Open a file…", command(Key::O), "Open a video, a picture or a preset"),
             (Self::Snapshot, "Snapshot", key(Key::S), "Save the picture, planes and parameters"),
             (Self::Record, "Record", key(Key::R), "Start or stop a lossless recording"),
             (Self::Replay, "Replay the recording", None, "Open the last recording"),
@@ -60,14 +73,14 @@ impl Command {
         ]
     };
 
-    /// The commands whose keys were pressed, in order, unless a widget has the keyboard.
+    /// The actions whose keys were pressed, in order, unless a widget has the keyboard.
     pub fn pressed(context: &Context) -> Vec<Self> {
-        let mut commands = Vec::new();
+        let mut actions = Vec::new();
         if !context.egui_wants_keyboard_input() && !context.any_popup_open() {
-            let mut take = |event: &Event| Self::of(event).map(|command| commands.push(command)).is_some();
+            let mut take = |event: &Event| Self::of(event).map(|action| actions.push(action)).is_some();
             context.input_mut(|input| input.events.retain(|event| !take(event)));
         }
-        commands
+        actions
     }
 
     fn of(event: &Event) -> Option<Self> {
@@ -76,16 +89,16 @@ impl Command {
         let matches = |shortcut: KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
         };
-        Self::ALL.iter().find(|entry| entry.2.is_some_and(matches)).map(|entry| entry.0)
+        Self::ALL.iter().find(|entry| entry.2.is_some_and(matches)).map(|entry| entry.0.clone())
     }
 
-    /// Shows a button that is lit if `on`, and adds the command to `commands` when it is clicked.
-    pub fn button(self, ui: &mut Ui, on: bool, commands: &mut Vec<Self>) {
+    /// Shows a button that is lit if `on`, and adds the action to `actions` when it is clicked.
+    pub fn button(self, ui: &mut Ui, on: bool, actions: &mut Vec<Self>) {
         let Some(&(_, name, key, purpose)) = Self::ALL.iter().find(|entry| entry.0 == self) else { return };
         let button = ui.add(Button::new(name).selected(on)).on_hover_ui(|ui| {
             ui.label(purpose);
             key.map(|key| ui.weak(ui.ctx().format_shortcut(&key)));
         });
-        commands.extend(button.clicked().then_some(self));
+        actions.extend(button.clicked().then_some(self));
     }
 }

@@ -1,14 +1,15 @@
 //! `window.json` as a release stored it, and as people edit it.
 
-mod common;
-
 use std::fs;
 
-use common::program::*;
-use framescope::ui::{Settings, SettingsFile};
 use serde_json::{Value, json};
 
-const STORED: &str = include_str!("data/stored/window.json");
+use crate::{
+    common::program::*,
+    ui::{Settings, SettingsFile},
+};
+
+const STORED: &str = include_str!("../../../tests/data/stored/window.json");
 
 /// The settings as JSON, so that they can be compared with the text that they came from.
 fn load(file: &SettingsFile) -> (Value, Option<String>) {

@@ -9,21 +9,21 @@ use crate::{
 };
 
 /// A frame that is ready to analyse and to show.
-pub struct Picture {
+pub struct DecodedFrame {
     packet: Arc<Pooled<Packet>>,
     decoded: Option<Pooled<Frame>>,
 }
 
-impl Picture {
+impl DecodedFrame {
     /// Takes `packet` as it is, or decodes its JPEG into a frame from `frames`.
-    pub fn new(packet: Arc<Pooled<Packet>>, frames: &Pool<Frame>) -> source::Result<Self> {
+    pub(crate) fn new(packet: Arc<Pooled<Packet>>, frames: &Pool<Frame>) -> source::Result<Self> {
         let mut decoded = (!packet.jpeg.is_empty()).then(|| frames.take());
         decoded.as_mut().map(|frame| decode_jpeg(&packet.jpeg, frame)).transpose()?;
         Ok(Self { packet, decoded })
     }
 
     /// The pixels.
-    pub fn frame(&self) -> FrameView<'_> {
+    pub fn view(&self) -> FrameView<'_> {
         self.decoded.as_deref().unwrap_or(&self.packet.frame).view()
     }
 

@@ -1,0 +1,140 @@
+//! Runs one stage once, with vectors or with plain loops.
+
+use super::{Kernel, Stage};
+use crate::{
+    detectors::MAGNITUDE,
+    image::{FrameView, PlaneBuf},
+    kernels::{Border, Cpu, Extremes, PeakOptions, reference},
+    pipeline::{Analysis, Analyzer, Detector, Error, Gpu, MinMaxDevice, Params, Resident, Wanted},
+};
+
+/// A frame, with the inputs of the stages that do not start from it.
+pub(super) struct Prepared<'a> {
+    frame: FrameView<'a>,
+    channel: PlaneBuf<u8>,
+    thresholded: PlaneBuf<u8>,
+    resident: Option<Resident>,
+}
+
+/// The peaks detector's parameters are also those of the derivative and the suppression.
+#[derive(Clone, Copy, serde::Deserialize)]
+struct KernelOptions {
+    border: Border<u8>,
+    threshold: u8,
+}
+
+impl KernelOptions {
+    fn of(params: &Params) -> Self {
+        let PeakOptions { border, threshold, .. } = PeakOptions::DEFAULT;
+        serde_json::from_value(serde_json::json!(params.options)).unwrap_or(Self { border, threshold })
+    }
+}
+
+impl<'a> Prepared<'a> {
+    pub fn new(
+        frame: FrameView<'a>,
+        params: &Params,
+        stages: &[Stage],
+        gpu: Option<&mut Gpu>,
+    ) -> Result<Self, Error> {
+        let (frame, region) = (params.recolor(frame), params.region(frame)?);
+        let (mut channel, mut thresholded) = (PlaneBuf::default(), PlaneBuf::default());
+        if stages.iter().any(|stage| !matches!(stage, Stage::Kernel(Kernel::Extract | Kernel::Pipeline))) {
+            Cpu::new().extract_region(frame, params.channel, region, channel.resize(region.size))?;
+        }
+        if stages.contains(&Stage::Kernel(Kernel::Nms)) {
+            let usual = Params { detector: Detector::default(), minmax: MinMaxDevice::Cpu, ..params.clone() };
+            let mut analysis = Analysis::default();
+            Analyzer::default().run(frame, &usual, Wanted::default().with(MAGNITUDE), &mut analysis)?;
+            let threshold = |magnitude| reference::threshold(magnitude, KernelOptions::of(params).threshold);
+            thresholded = analysis.planes.bytes(MAGNITUDE).map(threshold).unwrap_or_default();
+        }
+        let resident = gpu.map(|gpu| gpu.upload(channel.view())).transpose()?;
+        Ok(Self { frame, channel, thresholded, resident })
+    }
+}
+
+/// Whatever a stage writes.
+#[derive(Default, PartialEq)]
+pub(super) struct Written {
+    bytes: PlaneBuf<u8>,
+    gradient: [PlaneBuf<i16>; 2],
+    bins: Vec<u32>,
+    extremes: Extremes<u8>,
+    pub analysis: Analysis,
+}
+
+pub(super) struct Runner {
+    stage: Stage,
+    params: Params,
+    border: Border<u8>,
+    cpu: Cpu,
+    is_plain: bool,
+    pub analyzer: Analyzer,
+    pub written: Written,
+}
+
+impl Runner {
+    pub fn new(stage: Stage, params: &Params, is_plain: bool) -> Result<Self, Error> {
+        let detector = if let Stage::Detector(detector) = stage { detector } else { params.detector };
+        let (params, cpu) = (Params { detector, ..params.clone() }, params.configure(Cpu::new())?);
+        let analyzer = if is_plain { Analyzer::plain() } else { Analyzer::on(cpu.clone()) };
+        let border = KernelOptions::of(&params).border;
+        Ok(Self { stage, params, border, cpu, is_plain, analyzer, written: Written::default() })
+    }
+
+    /// Whether plain loops can do all of the stage.
+    pub fn has_twin(&self) -> bool {
+        let runs_detector = matches!(self.stage, Stage::Detector(_) | Stage::Kernel(Kernel::Pipeline));
+        !runs_detector || self.params.detector.description().plain.is_some()
+    }
+
+    pub fn run(&mut self, input: &Prepared<'_>, gpu: Option<&mut Gpu>) -> Result<(), Error> {
+        let Self { params, border, cpu, is_plain, analyzer, .. } = self;
+        let Written { bytes, gradient: [dx, dy], bins, extremes, analysis } =
+            std::hint::black_box(&mut self.written);
+        let (channel, size) = (input.channel.view(), input.channel.size());
+        let Stage::Kernel(kernel) = self.stage else {
+            return analyzer.redetect(channel, params, &Wanted::default(), analysis);
+        };
+        match (kernel, *is_plain, gpu.zip(input.resident.as_ref())) {
+            (Kernel::Pipeline, ..) => {
+                analyzer.rerun(input.frame, params, &Wanted::default(), analysis)?;
+                analysis.gpu_times = None;
+            }
+            (Kernel::Extract, false, _) => {
+                let region = params.region(input.frame)?;
+                cpu.extract_region(input.frame, params.channel, region, bytes.resize(region.size))?;
+            }
+            (Kernel::Extract, true, _) => {
+                let (whole, region) =
+                    (reference::extract(input.frame, params.channel)?, params.region(input.frame)?);
+                bytes.resize(region.size).copy_from(whole.view().region(region)?);
+            }
+            (Kernel::Derivative, false, _) => {
+                cpu.derivative(channel, *border, Some(dx.resize(size)), Some(dy.resize(size)))?
+            }
+            (Kernel::Derivative, true, _) => (*dx, *dy) = reference::derivative(channel, *border),
+            (Kernel::Nms, false, _) => {
+                cpu.suppress(input.thresholded.view(), Border::Constant(0), bytes.resize(size))?
+            }
+            (Kernel::Nms, true, _) => {
+                *bytes = reference::suppress(input.thresholded.view(), Border::Constant(0))
+            }
+            (Kernel::Histogram, false, _) => {
+                bins.resize(params.bins, 0);
+                cpu.histogram_binned(channel, params.binning()?, bins)?;
+            }
+            (Kernel::Histogram, true, _) => *bins = reference::histogram(channel, params.binning()?),
+            (_, true, _) => {
+                *extremes = reference::min_max_location(channel, params.locations).unwrap_or_default()
+            }
+            (Kernel::MinmaxGpu, _, Some((gpu, _))) => *extremes = gpu.locate(channel, params.locations)?.0,
+            (Kernel::MinmaxGpuResident, _, Some((gpu, plane))) => {
+                *extremes = gpu.locate_resident(plane, params.locations)?
+            }
+            _ => *extremes = cpu.min_max_location(channel, params.locations).unwrap_or_default(),
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,84 @@
+//! Harris and Shi-Tomasi corners.
+
+use super::{
+    Control, Description, Detect, Input, Look, Options, Output, OutputKind, Outputs, Parameter,
+    gradient::{self, BLUR, BLURRED, MAGNITUDE, SOBEL_DX, SOBEL_DY},
+};
+use crate::{
+    Result,
+    kernels::{Border, CornerFinder, CornerOptions, CornerScore, reference},
+};
+
+const USUAL: CornerOptions = CornerOptions::DEFAULT;
+
+static SCORE: Parameter<CornerScore> =
+    Parameter::new("score", "Score", USUAL.score, Control::choice::<CornerScore>())
+        .help("The measure of a corner's strength");
+static QUALITY: Parameter<f64> =
+    Parameter::new("quality", "Quality", USUAL.quality, Control::LogSlider(0.0001, 1.0))
+        .help("A corner must score more than this share of the best one")
+        .checked(|quality| CornerOptions { quality, ..USUAL }.check());
+static MIN_DISTANCE: Parameter<f64> =
+    Parameter::new("min-distance", "Min distance", USUAL.min_distance, Control::Slider(0.0, 100.0))
+        .help("The least distance between two corners, in pixels")
+        .checked(|min_distance| CornerOptions { min_distance, ..USUAL }.check());
+static MAX_CORNERS: Parameter<usize> =
+    Parameter::new("max-corners", "Max corners", USUAL.max_corners, Control::Slider(0.0, 1000.0))
+        .help("The most corners to find, or 0 for all");
+static HALF_PRECISION: Parameter<bool> =
+    Parameter::new("half-precision", "Half precision", USUAL.half_precision, Control::Switch)
+        .help("Compare corner scores with their neighbours' at half precision");
+
+const RESPONSE: Output = Output::plane("response", Look::Score, "Every pixel's corner score");
+const CORNERS: Output = Output::new("corners", OutputKind::Points, "The corners, strongest first");
+
+pub(super) static DESCRIPTION: Description = Description {
+    plain: Some(|| Box::new(plain)),
+    parameters: &[&SCORE, &QUALITY, &MIN_DISTANCE, &MAX_CORNERS, &HALF_PRECISION, &BLUR],
+    outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RESPONSE, CORNERS],
+    result_name: Some("peaks"),
+    reach: Some(gradient::REACH),
+    opencv: Some(in_opencv),
+    ..Description::new("corners", "Corners, as cv2.goodFeaturesToTrack finds them", || {
+        Box::<CornerFinder>::default()
+    })
+};
+
+fn options(input: &Input<'_>) -> CornerOptions {
+    CornerOptions {
+        blur: input.get(&BLUR),
+        score: input.get(&SCORE),
+        quality: input.get(&QUALITY),
+        min_distance: input.get(&MIN_DISTANCE),
+        max_corners: input.get(&MAX_CORNERS),
+        half_precision: input.get(&HALF_PRECISION),
+    }
+}
+
+impl Detect for CornerFinder {
+    fn run(&mut self, input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
+        let (options, taps) = (options(input), gradient::taps(input, outputs));
+        input.scan(taps, |scan| self.scan(scan, &options, outputs.plane(RESPONSE), outputs.points))?;
+        Ok(outputs.points.len())
+    }
+}
+
+fn plain(input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
+    let options = options(input);
+    gradient::write_taps_plainly(input, outputs, |plane| reference::sobel(plane, Border::Reflect))?;
+    let response = reference::corner_response(input.channel()?, &options);
+    outputs.plane(RESPONSE).copy_from(response.view());
+    *outputs.points = reference::corners(response.view(), &options);
+    Ok(outputs.points.len())
+}
+
+fn in_opencv(options: &Options) -> String {
+    format!(
+        "corners = cv2.goodFeaturesToTrack({}, {}, {}, {}, blockSize=3, useHarrisDetector={}, k=0.04)",
+        gradient::blurred_in_opencv(options),
+        options.get(&MAX_CORNERS),
+        options.get(&QUALITY),
+        options.get(&MIN_DISTANCE),
+        if options.get(&SCORE) == CornerScore::Harris { "True" } else { "False" }
+    )
+}

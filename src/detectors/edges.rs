@@ -1,0 +1,62 @@
+//! Canny edges.
+
+use super::{
+    Control, Description, Detect, Input, Look, Options, Output, OutputKind, Outputs, Parameter,
+    gradient::{self, BLUR, BLURRED, MAGNITUDE, SOBEL_DX, SOBEL_DY},
+};
+use crate::{
+    Result,
+    kernels::{Border, EdgeFinder, EdgeOptions, reference},
+};
+
+static LOW: Parameter<u16> =
+    Parameter::new("low", "Low", EdgeOptions::DEFAULT.low, Control::MagnitudeSlider(0.0, 1000.0))
+        .help("An edge continues through magnitudes greater than this");
+static HIGH: Parameter<u16> =
+    Parameter::new("high", "High", EdgeOptions::DEFAULT.high, Control::MagnitudeSlider(0.0, 1000.0))
+        .help("An edge starts at a magnitude greater than this");
+
+const RIDGES: Output =
+    Output::plane("ridges", Look::GradedMarks, "The weak and strong edge pixels, before hysteresis");
+const COUNT: Output = Output::new("edge_count", OutputKind::Number, "The number of edge pixels");
+
+pub(super) static DESCRIPTION: Description = Description {
+    plain: Some(|| Box::new(plain)),
+    parameters: &[&LOW, &HIGH, &BLUR],
+    outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RIDGES, COUNT],
+    reach: Some(gradient::REACH),
+    opencv: Some(in_opencv),
+    ..Description::new("edges", "Canny edges, as cv2.Canny finds them", || Box::<EdgeFinder>::default())
+};
+
+fn options(input: &Input<'_>) -> EdgeOptions {
+    EdgeOptions { blur: input.get(&BLUR), low: input.get(&LOW), high: input.get(&HIGH) }
+}
+
+impl Detect for EdgeFinder {
+    fn run(&mut self, input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
+        let (options, taps) = (options(input), gradient::taps(input, outputs));
+        let (ridges, edges) = (outputs.if_wanted(RIDGES), outputs.plane(Output::RESULT));
+        input
+            .scan(taps, |scan| self.scan(scan, &options, ridges, edges))
+            .inspect(|&count| outputs.number(COUNT, count))
+    }
+}
+
+fn plain(input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
+    let (options, channel) = (options(input), input.channel()?);
+    gradient::write_taps_plainly(input, outputs, |plane| reference::sobel(plane, Border::Replicate))?;
+    if let Some(mut ridges) = outputs.if_wanted(RIDGES) {
+        ridges.copy_from(reference::ridges(channel, &options).view());
+    }
+    let edges = reference::edges(channel, &options);
+    outputs.plane(Output::RESULT).copy_from(edges.view());
+    let count = edges.view().rows().flatten().filter(|&&edge| edge != 0).count();
+    outputs.number(COUNT, count);
+    Ok(count)
+}
+
+fn in_opencv(options: &Options) -> String {
+    let plane = gradient::blurred_in_opencv(options);
+    format!("edges = cv2.Canny({plane}, {}, {})", options.get(&LOW), options.get(&HIGH))
+}

@@ -1,0 +1,81 @@
+//! All that a window can ask of the pipeline, and all that it hears back.
+
+use std::path::PathBuf;
+
+use crate::{
+    bench::Comparison,
+    export::Recorded,
+    image::Point,
+    pipeline::{Error, Fault, Job, Probe, Processed, Status},
+    source::{
+        Request, SourceInfo, Spec,
+        camera::{Camera, Control},
+    },
+    telemetry::{FrameCost, Profile, Span},
+};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    /// Changes to another source, or to another mode of this one.
+    Open(Spec, Request),
+    SetJob(Job),
+    Pause(bool),
+    Step {
+        shown: u64,
+        backward: bool,
+    },
+    Seek(u64),
+    SetControl {
+        id: u32,
+        value: i64,
+    },
+    /// Asks for the values at a pixel, now and in every result until further notice.
+    Probe(Option<ProbeAt>),
+    ToggleRecording,
+    /// Times of the window's own, for the statistics.
+    Report(Vec<Span>),
+    ResetStatistics,
+    ListCameras,
+    FindGpu,
+    /// Asks for each kernel's time on the latest frame.
+    TimeKernels,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ProbeAt {
+    pub pixel: Point,
+    /// Whether the pointer is over A.
+    pub pinned: bool,
+}
+
+pub enum Update {
+    /// The newest result. One that was not taken in time is replaced.
+    Result(Processed),
+    Source(SourceState),
+    Profile(Profile),
+    /// The frames processed since the last of these.
+    Costs(Vec<FrameCost>),
+    Probe(Option<Probe>),
+    Recording(Option<(PathBuf, Recorded)>),
+    Cameras(Vec<Camera>),
+    /// The adapter's name, or why there is none.
+    Gpu(Result<String, Error>),
+    Kernels(Vec<Comparison>),
+    /// A command that could not be carried out.
+    Refused(String),
+    /// The run has reached its limit, or cannot go on.
+    Ended(Result<(), Fault>),
+}
+
+/// How the source is doing.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct SourceState {
+    pub status: Status,
+    pub info: Option<SourceInfo>,
+    pub controls: Vec<Control>,
+    pub warning: Option<String>,
+    /// For how many seconds it has been silent, once that is too long.
+    pub stalled_for: Option<u64>,
+    /// How many frames it has given, while all of them are damaged.
+    pub only_damaged: u64,
+}

@@ -1,0 +1,81 @@
+//! The one link between a window and the pipeline: commands go one way, and updates the other.
+
+mod host;
+mod message;
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+    thread::JoinHandle,
+};
+
+use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
+
+use self::host::{HostThread, Outlet};
+pub use self::message::{Command, ProbeAt, SourceState, Update};
+use crate::{
+    export::Saves,
+    pipeline::{Processed, RunLimit, mailbox::Mailbox},
+    telemetry::Profile,
+};
+
+/// The frames in the timeline and in the statistics.
+pub const HISTORY: usize = 240;
+
+type Wake = Arc<OnceLock<Box<dyn Fn() + Send + Sync>>>;
+
+/// The window's end.
+pub struct Link {
+    commands: Sender<Command>,
+    /// Each with the number of sources opened before it, if it is about a source.
+    updates: Receiver<(Option<u64>, Update)>,
+    results: Receiver<(u64, Processed)>,
+    opened: u64,
+    wake: Wake,
+}
+
+impl Link {
+    /// Has `wake` called whenever there is an update.
+    pub fn on_update(&self, wake: impl Fn() + Send + Sync + 'static) {
+        self.wake.get_or_init(|| Box::new(wake));
+    }
+
+    pub fn send(&mut self, command: Command) {
+        self.opened += u64::from(matches!(command, Command::Open(..)));
+        self.commands.send(command).ok();
+    }
+
+    /// The updates that are waiting, less those of a source that has been left.
+    pub fn receive(&self) -> Vec<Update> {
+        let mut updates: Vec<_> = self.updates.try_iter().collect();
+        // Taken last, so that it is at least as new as an ending.
+        updates
+            .extend(self.results.try_recv().map(|(source, result)| (Some(source), Update::Result(result))));
+        let is_current = |(source, _): &(Option<u64>, _)| source.is_none_or(|source| source == self.opened);
+        updates.into_iter().filter(is_current).map(|(_, update)| update).collect()
+    }
+}
+
+/// The pipeline's end, for whoever ends the process.
+pub struct Host {
+    running: Sender<()>,
+    thread: JoinHandle<Profile>,
+}
+
+impl Host {
+    /// Starts with no source. The recording in `saves`, if any, is of the first; later ones go in `folder`.
+    pub fn start(limit: RunLimit, saves: Saves, folder: PathBuf) -> (Self, Link) {
+        let ((commands, received), (sent, updates)) = (unbounded(), unbounded());
+        let ((newest, results), (running, stopped), wake) = (Mailbox::new(), bounded(0), Wake::default());
+        let outlet = Outlet { updates: sent, wake: Arc::clone(&wake) };
+        let host = HostThread::new(limit, saves, folder, outlet, newest);
+        let thread = std::thread::spawn(move || host.serve(&received, &stopped));
+        (Self { running, thread }, Link { commands, updates, results, opened: 0, wake })
+    }
+
+    /// Closes the source, and gives its profile.
+    pub fn finish(self) -> Profile {
+        drop(self.running);
+        self.thread.join().unwrap_or_default()
+    }
+}

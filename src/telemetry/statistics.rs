@@ -1,0 +1,138 @@
+//! The latest times of each step, and the losses.
+
+use std::{
+    collections::VecDeque,
+    time::{Duration, Instant},
+};
+
+use serde::Serialize;
+
+use super::{Losses, Outages, Span, SpanSink, Step};
+
+/// The usual, the occasional and the worst of some times, in milliseconds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Spread {
+    /// The median.
+    pub median_ms: f64,
+    /// The 95th percentile.
+    pub p95_ms: f64,
+    /// The longest.
+    pub worst_ms: f64,
+}
+
+impl Spread {
+    /// The spread of `times`, if there are any.
+    pub fn of(times: impl IntoIterator<Item = Duration>) -> Option<Self> {
+        let mut times: Vec<_> = times.into_iter().collect();
+        times.sort_unstable();
+        let last = times.len().checked_sub(1)?;
+        let at = |percent: usize| times[(last * percent + 50) / 100].as_nanos() as f64 / 1e6;
+        Some(Self { median_ms: at(50), p95_ms: at(95), worst_ms: at(100) })
+    }
+}
+
+/// What one frame cost the processing thread.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct FrameCost {
+    /// Decoding.
+    pub decode: Duration,
+    /// The pipeline.
+    pub processing: Duration,
+    /// The time since the frame before it was finished.
+    pub interval: Duration,
+}
+
+/// The latest times of one step: when each ended, and how long it took.
+#[derive(Default)]
+pub(super) struct Series {
+    pub latest: VecDeque<(Instant, Duration)>,
+    pub count: u64,
+}
+
+impl Series {
+    pub fn since(
+        &self,
+        cutoff: Option<Instant>,
+    ) -> impl DoubleEndedIterator<Item = (Instant, Duration)> + Clone {
+        // A very slow source has too few frames in any short span.
+        let recent = self.latest.partition_point(|&(end, _)| Some(end) < cutoff);
+        self.latest.range(recent.min(self.latest.len().saturating_sub(3))..).copied()
+    }
+
+    pub fn mean_seconds(&self, cutoff: Option<Instant>) -> f64 {
+        let times = self.since(cutoff).map(|(_, time)| time.as_secs_f64());
+        times.clone().sum::<f64>() / times.count().max(1) as f64
+    }
+
+    /// Events a second. Silence at the end counts once it is longer than two of the intervals.
+    pub fn rate(&self, cutoff: Option<Instant>, now: Instant) -> f64 {
+        let mut ends = self.since(cutoff).map(|(end, _)| end);
+        let intervals = ends.clone().count().saturating_sub(1) as f64;
+        let Some((first, last)) = ends.next().zip(ends.next_back()) else { return 0.0 };
+        let span = (last - first).as_secs_f64();
+        let silence = (now.saturating_duration_since(last).as_secs_f64() - 2.0 * span / intervals).max(0.0);
+        intervals / (span + silence).max(1e-9)
+    }
+}
+
+/// What the threads have measured. The user may reset it at any time.
+#[derive(Default)]
+pub struct Statistics {
+    /// The frames lost.
+    pub lost: Losses,
+    /// The latest frames, oldest first.
+    pub timeline: VecDeque<FrameCost>,
+    pub(super) outages: Outages,
+    pub(super) last_outage_end: Option<Instant>,
+    pub(super) series: [Series; Step::ALL.len()],
+    history: usize,
+    trace: Option<SpanSink>,
+}
+
+impl Statistics {
+    /// Keeps the times of the last `history` frames, and passes every span on to `trace`.
+    pub fn new(history: usize, trace: Option<SpanSink>) -> Self {
+        Self { history, trace, ..Self::default() }
+    }
+
+    /// Notes that `step` of frame `frame` took `duration` from `start`.
+    pub fn record(&mut self, step: Step, frame: u64, start: Instant, duration: Duration) {
+        let series = &mut self.series[step as usize];
+        series.count += 1;
+        push_bounded(&mut series.latest, self.history, (start + duration, duration));
+        if let Some(trace) = &self.trace {
+            trace(Span { step, frame, start, duration });
+        }
+    }
+
+    pub(crate) fn record_frame(&mut self, cost: FrameCost) {
+        push_bounded(&mut self.timeline, self.history, cost);
+    }
+
+    /// How many frames have been through `step`.
+    pub fn count(&self, step: Step) -> u64 {
+        self.series[step as usize].count
+    }
+
+    pub(crate) fn count_outage(&mut self, duration: Duration, frames: u64) {
+        self.outages.extend([duration]);
+        (self.lost.outage, self.last_outage_end) = (self.lost.outage + frames, Some(Instant::now()));
+    }
+
+    /// Forgets the times, and keeps the counts.
+    pub fn restart_rates(&mut self) {
+        self.series.iter_mut().for_each(|series| series.latest.clear());
+    }
+
+    /// Forgets the times and the losses.
+    pub fn reset(&mut self) {
+        *self = Self::new(self.history, self.trace.take());
+    }
+}
+
+fn push_bounded<T>(queue: &mut VecDeque<T>, most: usize, value: T) {
+    if queue.len() >= most {
+        queue.pop_front();
+    }
+    queue.push_back(value);
+}
