@@ -83,6 +83,10 @@ fn on_plane<T: Sample + From<u8>, U: Copy + Default + 'static, A, B>(
     )
 }
 
+fn blur(case: Case, blur: Blur) -> Run {
+    on_plane(case, move |cpu, p, [out, _]| cpu.blur(p, blur, out), move |p| reference::blur(p, blur))
+}
+
 fn suppress<T: Sample + From<u8>>(case: Case) -> Run {
     let border = Border::Replicate;
     on_plane::<T, T, _, _>(
@@ -151,6 +155,13 @@ benchmarks! {
         |cpu, p, [dx, dy]| cpu.derivative(p, Border::Replicate, Some(dx), Some(dy)),
         |p| reference::derivative(p, Border::Replicate),
     );
+    sobel: |case| on_plane(
+        case,
+        |cpu, p, [dx, dy]| cpu.sobel(p, Border::Reflect, dx, dy),
+        |p| reference::sobel(p, Border::Reflect),
+    );
+    blur_3x3: |case| blur(case, Blur::Gaussian3);
+    blur_5x5: |case| blur(case, Blur::Gaussian5);
     suppress_u8: suppress::<u8>;
     suppress_s16: suppress::<i16>;
     suppress_f32: suppress::<f32>;

@@ -1,8 +1,13 @@
-//! The Gaussian pre-blur: binomial weights, rounded once, with a reflected border, as in OpenCV.
+//! The Gaussian blur: binomial weights, rounded once, with a reflected border, as in OpenCV.
 
 use strum::{Display, EnumMessage, EnumString, VariantArray};
 
-use crate::{Border, simd::prelude::*, text::not_one_of};
+use crate::{
+    Border, Cpu, Result,
+    image::{Plane, PlaneMut},
+    simd::prelude::*,
+    text::not_one_of,
+};
 
 /// The smoothing before a detector.
 #[derive(
@@ -53,6 +58,31 @@ impl Blur {
             Self::Gaussian3 => binomial::<S, 3>(simd, std::array::from_fn(nearby), sums, output),
             Self::Gaussian5 => binomial::<S, 5>(simd, std::array::from_fn(nearby), sums, output),
         }
+    }
+}
+
+impl Cpu {
+    /// Writes what `cv2.GaussianBlur` gives with a sigma of 0. [`Blur::Off`] copies.
+    ///
+    /// ```
+    /// use framescope_kernels::{Blur, Cpu, image::*};
+    ///
+    /// let dot = Plane::new(&[0, 0, 100, 0, 0], Size::new(5, 1))?;
+    /// let mut blurred = PlaneBuf::new(dot.size());
+    /// Cpu::new().blur(dot, Blur::Gaussian3, blurred.view_mut())?;
+    /// assert_eq!(blurred.view().row(0), [0, 25, 50, 25, 0]);
+    /// # Ok::<(), framescope_kernels::Error>(())
+    /// ```
+    pub fn blur(&self, input: Plane<'_, u8>, blur: Blur, output: PlaneMut<'_, u8>) -> Result<()> {
+        let size = input.size();
+        output.expect_size(size)?;
+        let mut sums = vec![Vec::new(); self.threads_for(size)];
+        self.in_bands_with(size, output, &mut sums, |sums, rows, mut band| {
+            vectorize!(self, simd => for (y, row) in rows.zip(band.rows_mut()) {
+                blur.apply(simd, y, size.height, |y| input.row(y), sums, row);
+            });
+        });
+        Ok(())
     }
 }
 

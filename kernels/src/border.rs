@@ -118,7 +118,11 @@ impl<'a, T: Copy> Bordered<'a, T> {
     }
 
     /// The part of `output` that is written, if any. Fails unless `output` is of the input's size.
-    pub fn written<'b, U: Copy>(&self, output: PlaneMut<'b, U>) -> crate::Result<Option<PlaneMut<'b, U>>> {
+    pub fn written<'b, U: Copy>(
+        &self,
+        output: Option<PlaneMut<'b, U>>,
+    ) -> crate::Result<Option<PlaneMut<'b, U>>> {
+        let Some(output) = output else { return Ok(None) };
         output.expect_size(self.plane.size())?;
         Ok(output.region(self.written).ok())
     }

@@ -26,8 +26,7 @@ impl Cpu {
         dy: Option<PlaneMut<'_, i16>>,
     ) -> Result<()> {
         let input = Bordered::new(input, border);
-        let dx = dx.map_or(Ok(None), |plane| input.written(plane))?;
-        let dy = dy.map_or(Ok(None), |plane| input.written(plane))?;
+        let (dx, dy) = (input.written(dx)?, input.written(dy)?);
         self.in_bands(input.written_size(), (dx, dy), |rows, (mut dx, mut dy)| {
             vectorize!(self, simd => for (row, y) in rows.enumerate() {
                 let (dx, dy) = (dx.as_mut().map(|p| p.row_mut(row)), dy.as_mut().map(|p| p.row_mut(row)));

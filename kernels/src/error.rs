@@ -23,6 +23,12 @@ pub enum Error {
         /// The length of one row, in the same unit.
         row: usize,
     },
+    /// An array cannot be viewed as a plane, as when it is transposed, reversed or skips columns.
+    #[error("an array with strides {strides:?} is not made of rows of adjacent pixels; copy it first")]
+    NotRowMajor {
+        /// The elements from one row to the next, and from one column to the next.
+        strides: [isize; 2],
+    },
     /// The buffer ends before the image does.
     #[error("the buffer has length {actual}, but the image needs {needed}")]
     BufferTooShort {

@@ -10,8 +10,10 @@
 use strum::{Display, EnumMessage, EnumString, VariantArray};
 
 use crate::{
+    Border, Cpu, Result,
     derivative::{derivative_row, difference},
-    simd::{Line, prelude::*},
+    image::{Plane, PlaneMut, row_or_spare},
+    simd::{Bordered, Line, prelude::*},
     text::not_one_of,
 };
 
@@ -59,6 +61,48 @@ impl Operator {
             Self::SobelSum => weighted::<S, 1, 2, 0>(simd, lines, dx, dy),
         }
     }
+}
+
+impl Cpu {
+    /// Writes what `cv2.Sobel` gives with a size of 3, undivided, in one pass. Either output may be `None`.
+    ///
+    /// ```
+    /// use framescope_kernels::{Border, Cpu, image::*};
+    ///
+    /// let ramp = Plane::new(&[10, 20, 40, 30], Size::new(4, 1))?;
+    /// let mut dx = PlaneBuf::new(ramp.size());
+    /// Cpu::new().sobel(ramp, Border::Reflect, dx.view_mut(), None)?;
+    /// assert_eq!(dx.view().row(0), [0, 120, 40, 0]);
+    /// # Ok::<(), framescope_kernels::Error>(())
+    /// ```
+    pub fn sobel<'a>(
+        &self,
+        input: Plane<'_, u8>,
+        border: Border<u8>,
+        dx: impl Into<Option<PlaneMut<'a, i16>>>,
+        dy: impl Into<Option<PlaneMut<'a, i16>>>,
+    ) -> Result<()> {
+        sobel(self, &Bordered::new(input, border), dx.into(), dy.into())
+    }
+}
+
+/// Not generic, so that its vector code is compiled once.
+fn sobel(
+    cpu: &Cpu,
+    input: &Bordered<'_, u8>,
+    dx: Option<PlaneMut<'_, i16>>,
+    dy: Option<PlaneMut<'_, i16>>,
+) -> Result<()> {
+    let (size, outputs) = (input.written_size(), (input.written(dx)?, input.written(dy)?));
+    cpu.in_bands(size, outputs, |rows, (mut dx, mut dy)| {
+        let [mut spare_dx, mut spare_dy] = Default::default();
+        vectorize!(cpu, simd => for (row, y) in rows.enumerate() {
+            let dx = row_or_spare(&mut dx, row, &mut spare_dx, size.width);
+            let dy = row_or_spare(&mut dy, row, &mut spare_dy, size.width);
+            Operator::SobelSum.apply(simd, &input.lines(y), dx, dy);
+        });
+    });
+    Ok(())
 }
 
 #[simd]

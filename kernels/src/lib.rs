@@ -6,7 +6,8 @@
 //! | Kernel | Methods |
 //! | --- | --- |
 //! | channel extract | [`Cpu::extract`], [`Cpu::extract_region`] |
-//! | derivative | [`Cpu::derivative`] |
+//! | derivative | [`Cpu::derivative`], [`Cpu::sobel`] |
+//! | Gaussian blur | [`Cpu::blur`] |
 //! | non-maxima suppression | [`Cpu::suppress`], [`Cpu::suppress_half`] |
 //! | histogram | [`Cpu::histogram`], [`Cpu::histogram_binned`] |
 //! | min/max | [`Cpu::min_max`], [`Cpu::min_max_location`] |
@@ -29,6 +30,7 @@ pub mod gpu;
 mod gradient;
 mod histogram;
 pub mod image;
+mod interop;
 mod min_max;
 pub mod reference;
 pub mod scan;

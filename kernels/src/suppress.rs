@@ -65,7 +65,7 @@ impl Cpu {
         output: PlaneMut<'_, T>,
     ) -> Result<()> {
         let input = Bordered::new(input, border);
-        let Some(output) = input.written(output)? else { return Ok(()) };
+        let Some(output) = input.written(Some(output))? else { return Ok(()) };
         self.in_bands(output.size(), output, |rows, mut band| {
             let mut outputs = rows.zip(band.rows_mut());
             // Four rows at a time share half of their loads and maxima.

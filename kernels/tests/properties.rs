@@ -6,11 +6,6 @@ use common::*;
 use fastrand::Rng;
 use framescope_kernels::{image::*, *};
 
-fn random_input<T: Pixel>(rng: &mut Rng) -> Guarded<T> {
-    let size = size(rng);
-    Guarded::input(rng, size)
-}
-
 #[test]
 fn extract_gives_every_channel_of_every_format() {
     for_seeds(25, |rng| {
@@ -62,6 +57,30 @@ fn derivative_gives_either_axis_or_both() {
 }
 
 #[test]
+fn sobel_gives_either_axis_or_both() {
+    for_seeds(300, |rng| {
+        let (input, border) = (random_input(rng), border(rng));
+        let (dx, dy) = reference::sobel(input.view(), border);
+        let mut spare = rng.bool().then(|| dx.clone());
+        assert_writes(rng, &dx, border == Border::Undefined, |cpu, out| {
+            cpu.sobel(input.view(), border, out, spare.as_mut().map(PlaneBuf::view_mut)).unwrap();
+        });
+        assert_writes(rng, &dy, border == Border::Undefined, |cpu, out| {
+            cpu.sobel(input.view(), border, spare.as_mut().map(PlaneBuf::view_mut), out).unwrap();
+        });
+    });
+}
+
+#[test]
+fn every_blur_equals_its_reference() {
+    for_seeds(300, |rng| {
+        let (input, blur) = (random_input(rng), pick(rng, Blur::all()));
+        let expected = reference::blur(input.view(), blur);
+        assert_writes(rng, &expected, false, |cpu, out| cpu.blur(input.view(), blur, out).unwrap());
+    });
+}
+
+#[test]
 fn suppression_is_exact_for_every_type() {
     fn check<T: Pixel + Sample>(rng: &mut Rng) {
         let (input, border) = (random_input::<T>(rng), border(rng));
@@ -84,6 +103,21 @@ fn half_precision_suppression_rounds_like_f16() {
             cpu.suppress_half(input.view(), border, out).unwrap();
         });
     });
+}
+
+#[test]
+fn the_reference_rounds_as_the_half_crate_does() {
+    // Every `f16`, and the values at and beside the tie above it.
+    for bits in (0..=u16::MAX).map(|bits| half::f16::from_bits(bits).to_f32().to_bits()) {
+        for value in [0, 0xFFF, 0x1000, 0x1001, 0x40_0000].map(|more| f32::from_bits(bits.wrapping_add(more)))
+        {
+            let pixel = [value];
+            let plane = Plane::new(&pixel, Size::new(1, 1)).unwrap();
+            let kept = reference::suppress_half(plane, Border::Constant(f32::NEG_INFINITY)).view()[(0, 0)];
+            let expected = half::f16::from_f32(value).to_f32();
+            assert_eq!(kept.to_bits(), if expected > f32::NEG_INFINITY { expected.to_bits() } else { 0 });
+        }
+    }
 }
 
 fn check_histogram(rng: &mut Rng, input: Plane<'_, u8>) {
@@ -217,6 +251,16 @@ fn a_cloned_plane_has_its_rows_on_cache_lines() {
 }
 
 #[test]
+fn a_plane_becomes_a_vector_without_padding() {
+    for_seeds(100, |rng| {
+        let size = size(rng);
+        let pixels = values::<i16>(rng, size.area());
+        assert_eq!(PlaneBuf::from_fn(size, |x, y| pixels[y * size.width + x]).into_vec(), pixels);
+    });
+    assert!(PlaneBuf::<u8>::default().into_vec().is_empty());
+}
+
+#[test]
 fn wrong_arguments_give_typed_errors() {
     let (cpu, size, bytes) = (Cpu::new(), Size::new(4, 2), [0_u8; 16]);
     assert_eq!(Plane::new(&bytes, Size::new(0, 2)), Err(Error::Empty(Size::new(0, 2))));
@@ -233,6 +277,8 @@ fn wrong_arguments_give_typed_errors() {
     let mismatch = Err(Error::SizeMismatch { expected: size, actual: small.size() });
     assert!(matches!(plane.region(Rect::new(usize::MAX, 0, 2, 1)), Err(Error::Region { .. })));
     assert_eq!(cpu.suppress(plane, Border::Undefined, small.view_mut()), mismatch);
+    assert_eq!(cpu.blur(plane, Blur::Off, small.view_mut()), mismatch);
+    assert_eq!(cpu.sobel(plane, Border::Reflect, None, PlaneBuf::new(small.size()).view_mut()), mismatch);
     assert_eq!(cpu.extract(plane.into(), Channel::Y, small.view_mut()), mismatch);
     assert_eq!(
         cpu.extract(plane.into(), Channel::A, small.view_mut()),

@@ -169,7 +169,7 @@ impl Frame {
             *self = Self::new(layout, color);
         }
         self.color = color;
-        self.bytes.view_mut().into_row(0)
+        self.bytes.row_mut(0)
     }
 
     /// Makes this frame a copy of `source` without its padding.
@@ -188,7 +188,7 @@ impl Frame {
 
     /// All of the planes, one after another.
     pub fn bytes(&self) -> &[u8] {
-        self.bytes.view().row(0)
+        self.bytes.row(0)
     }
 
     /// The frame, to read.
@@ -199,7 +199,7 @@ impl Frame {
 
     /// The bytes of each plane, to write.
     pub fn planes_mut(&mut self) -> impl Iterator<Item = PlaneMut<'_, u8>> {
-        let mut rest = self.bytes.view_mut().into_row(0);
+        let mut rest = self.bytes.row_mut(0);
         self.layout.planes().map_while(move |(size, stride)| {
             PlaneMut::with_stride(rest.split_off_mut(..size.height * stride)?, size, stride).ok()
         })

@@ -1,29 +1,17 @@
-//! One channel of an image: borrowed, mutably borrowed or owned.
+//! One channel of an image, borrowed.
+#![allow(unsafe_code, reason = "a slice would claim the memory between the rows")]
 
 use std::{
     fmt,
+    marker::PhantomData,
     ops::{Index, Range},
 };
 
-use super::{Rect, Size};
+use super::{
+    Rect, Size,
+    rows::{Rows, checked_span},
+};
 use crate::{Error, Result};
-
-const CACHE_LINE: usize = 64;
-
-/// The elements from the first pixel to the last, once `length` is known to hold them.
-pub(crate) fn checked_span(length: usize, size: Size, stride: usize) -> Result<usize> {
-    if size.area() == 0 {
-        return Err(Error::Empty(size));
-    }
-    if u32::try_from(size.area()).is_err() {
-        return Err(Error::TooLarge(size));
-    }
-    if stride < size.width {
-        return Err(Error::Stride { stride, row: size.width });
-    }
-    let needed = stride.saturating_mul(size.height - 1).saturating_add(size.width);
-    if length < needed { Err(Error::BufferTooShort { needed, actual: length }) } else { Ok(needed) }
-}
 
 /// A read-only view of rows of `T`. Index it with `(x, y)`.
 ///
@@ -37,9 +25,8 @@ pub(crate) fn checked_span(length: usize, size: Size, stride: usize) -> Result<u
 /// ```
 #[derive(Clone, Copy)]
 pub struct Plane<'a, T> {
-    data: &'a [T],
-    size: Size,
-    stride: usize,
+    rows: Rows<T>,
+    borrow: PhantomData<&'a [T]>,
 }
 
 impl<'a, T: Copy> Plane<'a, T> {
@@ -50,34 +37,58 @@ impl<'a, T: Copy> Plane<'a, T> {
 
     /// Views rows that start `stride` elements apart. The last row needs no padding.
     pub fn with_stride(data: &'a [T], size: Size, stride: usize) -> Result<Self> {
-        Ok(Self { data: &data[..checked_span(data.len(), size, stride)?], size, stride })
+        checked_span(data.len(), size, stride).map(|_| Self::within(data, size, stride))
+    }
+
+    /// The same for a layout that is known to be right, and may have no pixels.
+    #[inline]
+    pub(super) fn within(data: &'a [T], size: Size, stride: usize) -> Self {
+        // SAFETY: all of `data` is borrowed for `'a`.
+        unsafe { Self::from_rows(Rows::within(std::ptr::from_ref(data).cast_mut(), size, stride)) }
+    }
+
+    /// # Safety
+    ///
+    /// Whatever `rows` points to must be readable, and not written, for `'a`.
+    #[inline]
+    pub(crate) unsafe fn from_rows(rows: Rows<T>) -> Self {
+        Self { rows, borrow: PhantomData }
+    }
+
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn into_rows(self) -> Rows<T> {
+        self.rows
     }
 
     /// The width and height.
     pub fn size(&self) -> Size {
-        self.size
+        self.rows.size()
     }
 
     /// The elements from the start of one row to the start of the next.
     pub fn stride(&self) -> usize {
-        self.stride
+        self.rows.stride()
     }
 
     /// Everything from the first pixel to the last, padding included.
+    ///
+    /// Panics for a view of some columns of an `ndarray`, which has not borrowed the others.
     pub fn span(&self) -> &'a [T] {
-        self.data
+        // SAFETY: `from_rows` has it readable for `'a`.
+        unsafe { &*self.rows.span() }
     }
 
     /// Row `y`. Panics if there is no such row.
     #[inline]
     pub fn row(&self, y: usize) -> &'a [T] {
-        &self.data[y * self.stride..][..self.size.width]
+        // SAFETY: `from_rows` has it readable for `'a`.
+        unsafe { &*self.rows.row(y) }
     }
 
     /// The rows, from the top.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &'a [T]> + use<'a, T> {
-        let width = self.size.width;
-        self.data.chunks(self.stride).map(move |row| &row[..width])
+        let plane = *self;
+        (0..self.size().height).map(move |y| plane.row(y))
     }
 
     /// `rows` as runs of pixels, each with its first row. Rows with no padding are joined into long
@@ -85,15 +96,15 @@ impl<'a, T: Copy> Plane<'a, T> {
     #[inline]
     pub(crate) fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = (usize, &'a [T])> + use<'a, T> {
         const RUN_BYTES: usize = 1 << 16;
-        let (Self { data, size, stride }, end) = (*self, rows.end);
-        let joined = if stride == size.width { (RUN_BYTES / size_of::<T>() / stride).max(1) } else { 1 };
-        rows.step_by(joined).map(move |y| (y, &data[y * stride..][..joined.min(end - y) * size.width]))
+        let (all, end) = (self.rows, rows.end);
+        let joined = if all.is_contiguous() { (RUN_BYTES / size_of::<T>() / all.stride()).max(1) } else { 1 };
+        // SAFETY: `from_rows` has them readable for `'a`.
+        rows.step_by(joined).map(move |y| (y, unsafe { &*all.joined(y..end.min(y + joined)) }))
     }
 
     /// A view of `region` alone. Nothing is copied.
     pub fn region(&self, region: Rect) -> Result<Self> {
-        region.check_inside(self.size)?;
-        Self::with_stride(&self.data[region.y * self.stride + region.x..], region.size, self.stride)
+        Ok(Self { rows: self.rows.region(region)?, ..*self })
     }
 
     /// The pixels in row-major order, without padding.
@@ -124,11 +135,9 @@ impl<T: Copy + fmt::Debug> fmt::Debug for Plane<'_, T> {
 }
 
 /// A writable view of rows of `T`. Kernels never touch the padding between its rows.
-#[derive(Debug)]
 pub struct PlaneMut<'a, T> {
-    data: &'a mut [T],
-    size: Size,
-    stride: usize,
+    rows: Rows<T>,
+    borrow: PhantomData<&'a mut [T]>,
 }
 
 impl<'a, T: Copy> PlaneMut<'a, T> {
@@ -139,46 +148,61 @@ impl<'a, T: Copy> PlaneMut<'a, T> {
 
     /// Views rows that start `stride` elements apart. The last row needs no padding.
     pub fn with_stride(data: &'a mut [T], size: Size, stride: usize) -> Result<Self> {
-        let span = checked_span(data.len(), size, stride)?;
-        Ok(Self { data: &mut data[..span], size, stride })
+        checked_span(data.len(), size, stride).map(|_| Self::within(data, size, stride))
+    }
+
+    /// The same for a layout that is known to be right, and may have no pixels.
+    #[inline]
+    pub(super) fn within(data: &'a mut [T], size: Size, stride: usize) -> Self {
+        // SAFETY: all of `data` is borrowed alone for `'a`.
+        unsafe { Self::from_rows(Rows::within(data, size, stride)) }
+    }
+
+    /// # Safety
+    ///
+    /// Whatever `rows` points to must be readable and writable, by this view alone, for `'a`.
+    #[inline]
+    pub(crate) unsafe fn from_rows(rows: Rows<T>) -> Self {
+        Self { rows, borrow: PhantomData }
+    }
+
+    #[cfg(feature = "ndarray")]
+    pub(crate) fn into_rows(self) -> Rows<T> {
+        self.rows
     }
 
     /// The width and height.
     pub fn size(&self) -> Size {
-        self.size
+        self.rows.size()
     }
 
     /// The same pixels, read-only.
     pub fn view(&self) -> Plane<'_, T> {
-        Plane { data: self.data, size: self.size, stride: self.stride }
+        Plane { rows: self.rows, borrow: PhantomData }
     }
 
     /// The same pixels for a shorter time, so that this view outlives a call that takes one.
     pub fn reborrow(&mut self) -> PlaneMut<'_, T> {
-        PlaneMut { data: self.data, size: self.size, stride: self.stride }
+        PlaneMut { rows: self.rows, borrow: PhantomData }
     }
 
     /// Row `y`. Panics if there is no such row.
     #[inline]
     pub fn row_mut(&mut self, y: usize) -> &mut [T] {
-        self.reborrow().into_row(y)
-    }
-
-    #[inline]
-    pub(crate) fn into_row(self, y: usize) -> &'a mut [T] {
-        &mut self.data[y * self.stride..][..self.size.width]
+        // SAFETY: `from_rows` gave the row to this view alone, which is borrowed for as long as the row.
+        unsafe { &mut *self.rows.row(y) }
     }
 
     /// The rows, from the top.
     pub fn rows_mut(&mut self) -> impl ExactSizeIterator<Item = &mut [T]> {
-        let width = self.size.width;
-        self.data.chunks_mut(self.stride).map(move |row| &mut row[..width])
+        let rows = self.rows;
+        // SAFETY: as in `row_mut`. The rows do not overlap, and each is handed out once.
+        (0..rows.size().height).map(move |y| unsafe { &mut *rows.row(y) })
     }
 
     /// A view of `region` alone. Nothing is copied.
     pub fn region(self, region: Rect) -> Result<Self> {
-        region.check_inside(self.size)?;
-        Self::with_stride(&mut self.data[region.y * self.stride + region.x..], region.size, self.stride)
+        Ok(Self { rows: self.rows.region(region)?, ..self })
     }
 
     /// Overwrites the pixels with those of `source`. Panics unless it is of the same size.
@@ -188,116 +212,37 @@ impl<'a, T: Copy> PlaneMut<'a, T> {
     }
 
     pub(crate) fn expect_size(&self, expected: Size) -> Result<()> {
-        if self.size == expected { Ok(()) } else { Err(Error::SizeMismatch { expected, actual: self.size }) }
+        let actual = self.size();
+        if actual == expected { Ok(()) } else { Err(Error::SizeMismatch { expected, actual }) }
     }
 
     /// Removes the first `rows` rows from this view and returns them.
     pub(crate) fn take_top(&mut self, rows: usize) -> Self {
-        assert!(rows <= self.size.height, "an output has fewer rows than the image");
-        let data = std::mem::take(&mut self.data);
-        let (top, rest) = data.split_at_mut((rows * self.stride).min(data.len()));
-        self.data = rest;
-        self.size.height -= rows;
-        Self { data: top, size: Size::new(self.size.width, rows), stride: self.stride }
+        let (top, rest) = self.rows.split_at(rows);
+        self.rows = rest;
+        Self { rows: top, borrow: PhantomData }
     }
 }
 
-/// An owned plane whose rows start on cache lines. The default one has no pixels.
-#[derive(Default)]
-pub struct PlaneBuf<T> {
-    data: Vec<T>,
-    start: usize,
-    size: Size,
-    stride: usize,
-}
-
-impl<T: Copy + Default> PlaneBuf<T> {
-    /// A plane of zeros.
-    pub fn new(size: Size) -> Self {
-        let mut plane = Self::default();
-        plane.resize(size);
-        plane
-    }
-
-    /// A plane whose pixel at `x`, `y` is `pixel(x, y)`, called in row-major order.
-    pub fn from_fn(size: Size, mut pixel: impl FnMut(usize, usize) -> T) -> Self {
-        let mut plane = Self::new(size);
-        for (y, row) in plane.view_mut().rows_mut().enumerate() {
-            row.iter_mut().enumerate().for_each(|(x, value)| *value = pixel(x, y));
-        }
-        plane
-    }
-
-    /// Gives the plane `size` and returns it for writing. It becomes zeros if the size is new.
-    pub fn resize(&mut self, size: Size) -> PlaneMut<'_, T> {
-        let size = if size.area() == 0 { Size::default() } else { size };
-        if size != self.size {
-            let line = (CACHE_LINE / size_of::<T>().max(1)).max(1);
-            self.size = size;
-            self.stride = size.width.max(1).next_multiple_of(line);
-            self.data = vec![T::default(); self.stride * size.height + line];
-            self.start = self.data.as_ptr().align_offset(CACHE_LINE).min(line);
-        }
-        self.view_mut()
-    }
-
-    /// The width and height.
-    pub fn size(&self) -> Size {
-        self.size
-    }
-
-    /// The pixels, to read.
-    #[inline]
-    pub fn view(&self) -> Plane<'_, T> {
-        Plane { data: &self.data[self.span()], size: self.size, stride: self.stride.max(1) }
-    }
-
-    /// The pixels, to write.
-    #[inline]
-    pub fn view_mut(&mut self) -> PlaneMut<'_, T> {
-        let span = self.span();
-        PlaneMut { data: &mut self.data[span], size: self.size, stride: self.stride.max(1) }
-    }
-
-    /// The pixels in row-major order, without padding, moved up within the same allocation.
-    pub fn into_vec(mut self) -> Vec<T> {
-        let Size { width, height } = self.size;
-        for y in 0..height {
-            let start = self.start + y * self.stride;
-            self.data.copy_within(start..start + width, y * width);
-        }
-        self.data.truncate(width * height);
-        self.data
-    }
-
-    #[inline]
-    fn span(&self) -> Range<usize> {
-        let padding = self.stride - self.size.width;
-        self.start..self.start + (self.stride * self.size.height).saturating_sub(padding)
-    }
-}
-
-impl<T: Copy + Default> Clone for PlaneBuf<T> {
-    /// A copy of the buffer would start elsewhere in its cache line.
-    fn clone(&self) -> Self {
-        let mut copy = Self::default();
-        copy.clone_from(self);
-        copy
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.resize(source.size).copy_from(source.view());
-    }
-}
-
-impl<T: Copy + Default + PartialEq> PartialEq for PlaneBuf<T> {
-    fn eq(&self, other: &Self) -> bool {
-        self.view() == other.view()
-    }
-}
-
-impl<T: Copy + Default + fmt::Debug> fmt::Debug for PlaneBuf<T> {
+impl<T: Copy + fmt::Debug> fmt::Debug for PlaneMut<'_, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.view().fmt(f)
+    }
+}
+
+/// Row `y` of an output that may not be wanted, or else `spare` at the same `width`.
+#[inline]
+pub(crate) fn row_or_spare<'a, T: Copy + Default>(
+    output: &'a mut Option<PlaneMut<'_, T>>,
+    y: usize,
+    spare: &'a mut Vec<T>,
+    width: usize,
+) -> &'a mut [T] {
+    match output {
+        Some(plane) => plane.row_mut(y),
+        None => {
+            spare.resize(width, T::default());
+            spare
+        }
     }
 }

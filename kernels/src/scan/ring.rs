@@ -28,14 +28,13 @@ impl<T: Copy + Default> Ring<T> {
     /// Row `y`, which must be one of the latest.
     #[inline]
     pub fn row(&self, y: usize) -> &[T] {
-        self.rows.view().row(self.place(y))
+        self.rows.row(self.place(y))
     }
 
     /// Row `y`, to overwrite.
     #[inline]
     pub fn row_mut(&mut self, y: usize) -> &mut [T] {
-        let place = self.place(y);
-        self.rows.view_mut().into_row(place)
+        self.rows.row_mut(self.place(y))
     }
 
     /// Row `y` in the middle of an odd number of lines. Panics if the ring holds fewer.

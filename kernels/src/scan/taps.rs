@@ -4,7 +4,7 @@ use super::Operator;
 use crate::{
     Bands, Border, Result,
     gradient::magnitude_of,
-    image::{PlaneMut, Size},
+    image::{PlaneMut, Size, row_or_spare},
     simd::{Line, prelude::*},
 };
 
@@ -45,10 +45,9 @@ impl Taps<'_> {
         spare: &mut [Vec<i16>; 2],
         row: usize,
     ) {
-        spare.iter_mut().for_each(|spare| spare.resize(lines[1].pixels.len(), 0));
-        let [spare_dx, spare_dy] = spare;
-        let dx = self.dx.as_mut().map_or(&mut spare_dx[..], |plane| plane.row_mut(row));
-        let dy = self.dy.as_mut().map_or(&mut spare_dy[..], |plane| plane.row_mut(row));
+        let ([spare_dx, spare_dy], width) = (spare, lines[1].pixels.len());
+        let dx = row_or_spare(&mut self.dx, row, spare_dx, width);
+        let dy = row_or_spare(&mut self.dy, row, spare_dy, width);
         operator.apply(simd, lines, dx, dy);
         border.clear_undefined(is_outermost, dx);
         border.clear_undefined(is_outermost, dy);

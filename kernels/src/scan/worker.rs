@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{ChannelReader, Ring, RowDetector, Taps, tally::Share};
 use crate::{
     Blur, Border,
-    image::{PlaneMut, Size},
+    image::{PlaneMut, Size, row_or_spare},
     simd::{Lookahead, Upcoming, prelude::*},
 };
 
@@ -53,10 +53,9 @@ impl Worker {
         band: Range<usize>,
         mut channel: Option<PlaneMut<'_, u8>>,
     ) {
-        self.untapped.resize(source.size().width, 0);
         for (row, y) in band.enumerate() {
             let ahead = Lookahead([source.upcoming(y + 1), upcoming(&channel, row + 1)]);
-            let pixels = channel.as_mut().map_or(&mut self.untapped[..], |plane| plane.row_mut(row));
+            let pixels = row_or_spare(&mut channel, row, &mut self.untapped, source.size().width);
             source.read_row(simd, y, pixels);
             self.share.add_row(simd, y, pixels, || ahead);
         }

@@ -166,6 +166,11 @@ impl<T: Pixel> Guarded<T> {
     }
 }
 
+pub fn random_input<T: Pixel>(rng: &mut Rng) -> Guarded<T> {
+    let size = size(rng);
+    Guarded::input(rng, size)
+}
+
 /// Asserts that `kernel` writes the bits of `expected` and nothing else, on every kind of `Cpu`.
 pub fn assert_writes<T: Pixel>(
     rng: &mut Rng,
