@@ -88,10 +88,9 @@ fn a_replay_keeps_to_the_recorded_times_unless_a_rate_is_given() {
 #[cfg(unix)]
 #[test]
 fn a_recorder_that_falls_behind_in_decoding_does_not_blame_the_disk() {
-    // Noise is far slower to decode than to write, and the file is read as fast as it can be.
-    let (mut rng, mut jpeg) = (fastrand::Rng::with_seed(0), Vec::new());
-    let noise = image::GrayImage::from_fn(400, 300, |_, _| [rng.u8(..)].into());
-    noise.write_with_encoder(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 95)).unwrap();
+    // A large flat picture is far slower to decode than to read.
+    let (mut jpeg, flat) = (Vec::new(), image::GrayImage::new(2048, 1024));
+    flat.write_with_encoder(image::codecs::jpeg::JpegEncoder::new(&mut jpeg)).unwrap();
     let scratch = Scratch::new();
     scratch.file("clip", jpeg.repeat(2));
     let ran = run(&mut scratch.framescope("profile clip --fps 100000 --seconds 1 --record /dev/null"));

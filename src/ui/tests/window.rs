@@ -393,8 +393,8 @@ fn steps_pass_damaged_frames_and_keys_in_one_repaint_all_count() {
     let clip =
         (0..9).flat_map(|index| good_and_damaged_jpeg(20 * index)[usize::from(is_damaged(index))].clone());
     let clip = spec(scratch.file("clip", clip.collect::<Vec<_>>()));
-    let mut window = Window::open(clip, Request::default(), Settings::default());
-    window.slide("Frame", 8.0);
+    let mut window =
+        Window::open(clip, Request { fps: "1/600".parse().ok(), ..Request::default() }, Settings::default());
     window.slide("Frame", 2.0);
     window.until("the frame sought", |latest, _| latest.frame.index() == 2);
     let (left, right) = (Key::ArrowLeft, Key::ArrowRight);
