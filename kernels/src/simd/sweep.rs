@@ -159,10 +159,13 @@ impl<S: Simd> Cursor<S> {
         self.expect_lanes(V::LEN);
         let (simd, x, row) = (self.simd, self.x, &line.pixels[..self.width]);
         if !self.at_end {
-            // SAFETY: `for_each_step` keeps an inner step at least a pixel away from both ends of `width`.
-            let window = unsafe { row.get_unchecked(x - 1..x + self.lanes + 1) };
-            let centre = V::from_slice(simd, &window[1..=V::LEN]);
-            return [V::from_slice(simd, &window[..V::LEN]), centre, V::from_slice(simd, &window[2..])];
+            // `from_slice` would leave a test for a null pointer before each load.
+            const { assert!(size_of::<V::Array>() == V::LEN * size_of::<V::Element>()) };
+            // SAFETY: `for_each_step` keeps an inner step at least a pixel away from both ends of `width`,
+            // and the array is that step's number of elements.
+            let read = |x: usize| unsafe { row.as_ptr().add(x).cast::<V::Array>().read() };
+            let (left, centre, right) = (read(x - 1), read(x), read(x + 1));
+            return [V::load_array(simd, left), V::load_array(simd, centre), V::load_array(simd, right)];
         }
         let centre =
             if self.row_is_short() { padded(row, [V::splat(simd, line.right)])[0] } else { self.load(row) };
