@@ -19,7 +19,9 @@ const DIGITS: usize = 16;
 /// The most batches that the digits can hold. One adds at most 64 to a count.
 const CAPACITY: usize = (1 << DIGITS) / 64 - 1;
 
+/// Aligned so that each queue lies within a page, as a store across two is slow.
 #[derive(Default)]
+#[repr(align(4096))]
 pub(super) struct BitSliced {
     quarters: [Quarter; 4],
 }
@@ -27,9 +29,9 @@ pub(super) struct BitSliced {
 /// The count of 64 consecutive values.
 #[repr(C, align(64))]
 struct Quarter {
-    queue: [u8; BATCH + RUN + LANES],
     digits: [[u64; 8]; DIGITS],
     totals: [u32; 64],
+    queue: [u8; BATCH + RUN + LANES],
     queued: usize,
     batches: usize,
 }
