@@ -1,10 +1,11 @@
 //! The demo: a camera drifts over prints and test charts on a wall, while balls bounce in front.
 
-use image::{RgbImage, imageops};
+use image::RgbImage;
 
 use super::paint::{Rgb, blend, mix, picture};
 use crate::{
     image::{ColorSpace, Frame, FrameLayout, Rect, Size},
+    kernels::Cpu,
     source::{Error, Result},
 };
 
@@ -29,11 +30,11 @@ const PRINTS: [(Subject, [f32; 2], [f32; 2], f32); 5] = [
     (Subject::Photo(include_bytes!("../../../assets/camera.png")), [1030.0, 595.0], [150.0, 150.0], -0.06),
 ];
 
-pub(super) fn backdrop(layout: FrameLayout, color: ColorSpace) -> Result<Frame> {
+pub(super) fn backdrop(cpu: &Cpu, layout: FrameLayout, color: ColorSpace) -> Result<Frame> {
     let size = layout.size();
     let scale = (size.width as f32 / WALL[0]).max(size.height as f32 / WALL[1]);
     let corner = [(size.width as f32 - WALL[0] * scale) / 2.0, (size.height as f32 - WALL[1] * scale) / 2.0];
-    let mut frame = picture(layout, color, |x, y| {
+    let mut frame = picture(cpu, layout, color, |x, y| {
         let from_lamp = (x / size.width as f32 - 0.4).powi(2) + (y / size.height as f32 - 0.3).powi(2);
         mix([62.0, 84.0, 112.0], [20.0, 26.0, 44.0], (1.6 * from_lamp).min(1.0))
     });
@@ -44,7 +45,7 @@ pub(super) fn backdrop(layout: FrameLayout, color: ColorSpace) -> Result<Frame> 
         };
         let centre = [0, 1].map(|axis| corner[axis] + centre[axis] * scale);
         let (sin, cos) = tilt.sin_cos();
-        blend(&mut frame, around(centre, half.map(|half| (half + 60.0) * scale), size), |x, y| {
+        blend(cpu, &mut frame, around(centre, half.map(|half| (half + 60.0) * scale), size), |x, y| {
             let (x, y) = ((x - centre[0]) / scale, (y - centre[1]) / scale);
             let (u, v) = (x * cos + y * sin, y * cos - x * sin);
             let outside = (u.abs() - half[0]).max(v.abs() - half[1]);
@@ -72,9 +73,15 @@ pub(super) fn backdrop(layout: FrameLayout, color: ColorSpace) -> Result<Frame> 
     Ok(frame)
 }
 
+/// Bilinear. The `image` crate's own sampling was most of the time that a large demo took to start.
 fn sample(photo: &RgbImage, u: f32, v: f32) -> Rgb {
-    imageops::sample_bilinear(photo, u.clamp(0.0, 1.0), v.clamp(0.0, 1.0))
-        .map_or(PAPER, |rgb| rgb.0.map(f32::from))
+    let [(left, right, across), (top, bottom, down)] =
+        [(u, photo.width()), (v, photo.height())].map(|(share, side)| {
+            let at = (share * side as f32 - 0.5).clamp(0.0, (side - 1) as f32);
+            (at as u32, (at as u32 + 1).min(side - 1), at - (at as u32) as f32)
+        });
+    let row = |y| mix(photo[(left, y)].0.map(f32::from), photo[(right, y)].0.map(f32::from), across);
+    mix(row(top), row(bottom), down)
 }
 
 /// The pixels within `reach` of `centre` that are in a frame of `size`.
@@ -100,7 +107,7 @@ pub(super) fn draw_balls(seconds: f64, frame: &mut Frame) {
         let across = 1.0 - ((seconds * speed + start) % 2.0 - 1.0).abs();
         let bounce = (seconds * speed * 17.0 + start * 9.0).sin().abs();
         let centre = [across as f32 * width, (height - radius) * (1.0 - 0.7 * bounce as f32)];
-        blend(frame, around(centre, [radius + 1.0; 2], size), |x, y| {
+        blend(&Cpu::new(), frame, around(centre, [radius + 1.0; 2], size), |x, y| {
             let (u, v) = ((x - centre[0]) / radius, (y - centre[1]) / radius);
             let from_highlight = (u + 0.35).powi(2) + (v + 0.4).powi(2);
             let lit = mix(color, [255.0; 3], (1.0 - 5.0 * from_highlight).max(0.0));

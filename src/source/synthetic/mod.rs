@@ -10,7 +10,10 @@ mod pattern;
 pub use pattern::Pattern;
 
 use super::{Encoding, Error, Kind, Mode, Outcome, Packet, Rate, Request, Result, Source, SourceInfo};
-use crate::image::{ColorSpace, Frame, FrameLayout, MAX_SIDE, PixelFormat, Rect, Size};
+use crate::{
+    image::{ColorSpace, Frame, FrameLayout, MAX_SIDE, PixelFormat, Rect, Size},
+    kernels::{Cpu, MAX_THREADS},
+};
 
 #[derive(Clone, Copy)]
 pub(super) enum Scene {
@@ -37,15 +40,18 @@ impl Synthetic {
         let format = request.raw_format().unwrap_or(PixelFormat::Yuyv);
         let size = request.size.unwrap_or(Size::new(1280, 720));
         let (layout, color) = (request.layout(format, size)?, ColorSpace::usual_for(format));
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        let cpu = &Cpu::new().with_threads(cores.min(MAX_THREADS))?;
         let backdrop = match scene {
             Scene::Demo => {
                 let roomy = |side: usize| (side + side / 8).min(MAX_SIDE);
                 demo::backdrop(
+                    cpu,
                     FrameLayout::new(format, Size::new(roomy(size.width), roomy(size.height)))?,
                     color,
                 )?
             }
-            Scene::Pattern(pattern) => pattern.draw(FrameLayout::new(format, size)?, color),
+            Scene::Pattern(pattern) => pattern.draw(cpu, FrameLayout::new(format, size)?, color),
         };
         Ok(Self { scene, backdrop, layout, rate: request.fps.unwrap_or(Rate::USUAL), position: 0, notice })
     }

@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 use super::paint::picture;
 use crate::{
     image::{ColorSpace, Frame, FrameLayout},
+    kernels::Cpu,
     text::{UnknownName, unknown},
 };
 
@@ -40,9 +41,9 @@ pub enum Pattern {
 }
 
 impl Pattern {
-    pub(super) fn draw(self, layout: FrameLayout, color: ColorSpace) -> Frame {
+    pub(super) fn draw(self, cpu: &Cpu, layout: FrameLayout, color: ColorSpace) -> Frame {
         let (width, height) = (layout.size().width as f32, layout.size().height as f32);
-        picture(layout, color, |x, y| match self {
+        picture(cpu, layout, color, |x, y| match self {
             Self::Bars => {
                 let off = (8.0 * x / width) as u8;
                 [2, 4, 1].map(|bit| if off & bit == 0 { 191.0 } else { 0.0 })
