@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::BufWriter,
+    io::{BufWriter, Write},
     path::{Path, PathBuf},
 };
 
@@ -62,12 +62,15 @@ pub(super) fn save_all(analysis: &Analysis, folder: &Path, prefix: &str) -> Resu
     })
 }
 
-fn npy<T: Copy + npyz::AutoSerialize>(plane: Plane<'_, T>, path: &Path) -> Result<(), Error> {
+fn npy<T: bytemuck::Pod + npyz::AutoSerialize>(plane: Plane<'_, T>, path: &Path) -> Result<(), Error> {
     let Size { width, height } = plane.size();
     Destination::write_whole(path, PLANE, |output| {
-        let options = npyz::WriteOptions::new().default_dtype().shape(&[height as u64, width as u64]);
-        let mut writer = options.writer(BufWriter::with_capacity(1 << 16, output)).begin_nd()?;
-        plane.rows().try_for_each(|row| writer.extend(row.iter().copied()))?;
-        writer.finish()
+        let mut output = BufWriter::with_capacity(1 << 18, output);
+        // The header alone: the rows are in the file's byte order already, and need not go a sample at a time.
+        let (options, mut header) = (npyz::WriteOptions::<T>::new().default_dtype(), Vec::new());
+        options.shape(&[height as u64, width as u64]).writer(&mut header).begin_nd()?;
+        output.write_all(&header)?;
+        plane.rows().try_for_each(|row| output.write_all(bytemuck::cast_slice(row)))?;
+        output.flush()
     })
 }
