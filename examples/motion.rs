@@ -14,7 +14,7 @@ use framescope::{
     Result,
     detectors::{self, Control, Description, Input, Output, Outputs, Parameter},
     image::{Plane, PlaneBuf},
-    kernels::simd::prelude::*,
+    kernels::{one_at_a_time, simd::prelude::*},
 };
 
 static THRESHOLD: Parameter<u8> =
@@ -61,12 +61,13 @@ fn mark_row<S: Simd>(simd: S, now: &[u8], before: &[u8], threshold: u8, marks: &
     count
 }
 
-/// The twin that `bench`, `profile` and the window race it against, and check it with.
+/// The twin that runs under `--simd scalar`, and that it is raced and checked against.
 fn plain(input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
     let ([now, before], threshold) = (now_and_before(input)?, input.get(&THRESHOLD));
     let mut count = 0;
     for (y, marks) in outputs.plane::<u8>(Output::RESULT).rows_mut().enumerate() {
         for ((mark, now), &before) in marks.iter_mut().zip(now.row(y)).zip(before.row(y)) {
+            one_at_a_time();
             let moved = now.abs_diff(before) > threshold;
             (*mark, count) = (if moved { 255 } else { 0 }, count + usize::from(moved));
         }

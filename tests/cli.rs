@@ -22,7 +22,10 @@ fn analyze_equals_the_reference_on_photographs_at_every_level_and_thread_count()
             scratch.file("clip", joined(&frames)),
             expected(frames.iter().map(Frame::view), &Params::default()),
         );
-        for (level, threads) in SimdLevel::available().into_iter().flat_map(|level| [(level, 1), (level, 3)])
+        for (level, threads) in SimdLevel::available()
+            .into_iter()
+            .chain([SimdLevel::scalar()])
+            .flat_map(|level| [(level, 1), (level, 3)])
         {
             let flags =
                 format!("analyze --format {format} --size 1502x842 --simd {level} --threads {threads}");
@@ -80,6 +83,8 @@ fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
     assert_eq!(report["result"], expected(frames.iter().map(Frame::view), &Params::default())[1]);
     assert_eq!(report["stages"]["pipeline"]["iterations"], 5);
     assert_eq!(report["stages"].as_object().unwrap().len(), 1);
+    let window = run_with_input(&mut framescope(&format!("{flags} --stage window")), &joined(&frames)).ok();
+    assert_eq!(window[0]["result"], report["result"]);
 
     let report = run_with_input(
         &mut framescope(&format!("{flags} --border undefined --roi 3,3,70,41")),
@@ -88,7 +93,7 @@ fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
     .ok()
     .remove(0);
     let stages = report["stages"].as_object().unwrap();
-    assert!(stages.len() == 9 && stages.values().all(|stage| stage["equal"] == true), "{report}");
+    assert!(stages.len() == 10 && stages.values().all(|stage| stage["equal"] == true), "{report}");
 }
 
 #[test]

@@ -173,6 +173,28 @@ fn mjpeg_decodes_to_planes_that_match_another_decoder() {
 }
 
 #[test]
+fn mjpeg_gives_the_same_lines_in_order_on_any_number_of_threads_with_or_without_its_chroma() {
+    for name in ["yuvj420p", "yuvj422p", "yuvj444p"] {
+        let stream = ffmpeg("150x99", &format!("-pix_fmt {name} -f mjpeg")).repeat(7);
+        let mut source =
+            stream::Stream::from_pipe("", std::io::Cursor::new(stream.clone()), stream::Container::Mjpeg)
+                .unwrap();
+        let frames = [0; 21].map(|_| {
+            let mut packet = next_packet(&mut source);
+            decode_jpeg(&packet.jpeg, &mut packet.frame).unwrap();
+            packet.frame
+        });
+        for (channel, threads) in [(Channel::Y, 1), (Channel::Y, 5), (Channel::G, 3)] {
+            let lines = analyze(&stream, &format!("--channel {channel} --threads {threads}")).ok();
+            assert_eq!(
+                lines,
+                expected(frames.iter().map(Frame::view), &Params { channel, ..Params::default() })
+            );
+        }
+    }
+}
+
+#[test]
 fn the_harmless_faults_of_mjpeg_cameras_change_nothing() {
     let clean = pictures("-pix_fmt yuvj422p");
     let faults: [fn(&mut Vec<u8>); 5] = [

@@ -76,6 +76,10 @@ impl Cpu {
     pub fn blur(&self, input: Plane<'_, u8>, blur: Blur, output: PlaneMut<'_, u8>) -> Result<()> {
         let size = input.size();
         output.expect_size(size)?;
+        if self.is_scalar() {
+            crate::scalar::blur(input, blur, &mut Vec::new(), output);
+            return Ok(());
+        }
         let mut sums = vec![Vec::new(); self.threads_for(size)];
         self.in_bands_with(size, output, &mut sums, |sums, rows, mut band| {
             vectorize!(self, simd => for (y, row) in rows.zip(band.rows_mut()) {

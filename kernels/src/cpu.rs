@@ -2,31 +2,26 @@
 
 use std::{
     ops::Range,
-    sync::{
-        Arc, Mutex, OnceLock,
-        atomic::{AtomicUsize, Ordering},
-    },
-    time::{Duration, Instant},
+    sync::{Arc, Mutex},
+    time::Instant,
 };
 
 use super::SimdLevel;
 use crate::{
     Result,
     error::require,
+    helpers::Helpers,
     image::{PlaneMut, Size},
 };
 
 /// The most threads that a [`Cpu`] takes.
 pub const MAX_THREADS: usize = 256;
 
-/// Waking a thread costs about as much as this many pixels, so smaller images use fewer threads.
-const PIXELS_PER_THREAD: usize = 400_000;
+/// Even the heaviest work on a small core does not repay a thread for fewer pixels than this.
+const LEAST_PIXELS_PER_THREAD: usize = 20_000;
 
 /// A band recomputes a few rows of its neighbours, which thinner bands would not repay.
 const LEAST_BAND_ROWS: usize = 16;
-
-/// How long the caller stays awake for the last band. Sleeping would cost more than the wait.
-const LAST_BAND_WAIT: Duration = Duration::from_micros(200);
 
 /// Runs the kernels. Make one and keep it: clones share its threads.
 ///
@@ -41,9 +36,7 @@ const LAST_BAND_WAIT: Duration = Duration::from_micros(200);
 pub struct Cpu {
     simd: SimdLevel,
     threads: usize,
-    /// The threads besides the caller, started by the first image that is large enough to use them.
-    /// If the system refuses them, the caller does every band itself.
-    helpers: Arc<OnceLock<Option<rayon_core::ThreadPool>>>,
+    helpers: Arc<Helpers>,
     band_rows: Option<usize>,
 }
 
@@ -58,18 +51,13 @@ impl Cpu {
         Self { simd, ..self }
     }
 
-    /// Uses up to `threads` threads, the caller's among them. Small images use fewer.
+    /// Uses up to `threads` threads, the caller's among them. Light work uses fewer.
     pub fn with_threads(self, threads: usize) -> Result<Self> {
         Self::check_threads(threads)?;
         if threads == self.threads() {
             return Ok(self);
         }
         Ok(Self { threads, helpers: Arc::default(), ..self })
-    }
-
-    fn helpers(&self) -> Option<&rayon_core::ThreadPool> {
-        let named = || rayon_core::ThreadPoolBuilder::new().thread_name(|index| format!("band-{index}"));
-        self.helpers.get_or_init(|| named().num_threads(self.threads - 1).build().ok()).as_ref()
     }
 
     /// Fails unless [`with_threads`](Self::with_threads) takes `threads`.
@@ -89,15 +77,24 @@ impl Cpu {
         self.simd
     }
 
+    #[inline]
+    pub(crate) fn is_scalar(&self) -> bool {
+        self.simd.is_scalar()
+    }
+
     /// The most threads that one call uses.
     pub fn threads(&self) -> usize {
         self.threads
     }
 
-    /// The threads that an image of `size` is shared between.
+    /// The most threads that an image of `size` is shared between. How many of them a kernel wakes follows
+    /// the time that it took before.
     pub fn threads_for(&self, size: Size) -> usize {
-        let worthwhile = if self.band_rows.is_some() { usize::MAX } else { size.area() / PIXELS_PER_THREAD };
-        worthwhile.clamp(1, self.threads())
+        match self.band_rows {
+            _ if self.is_scalar() => 1,
+            Some(_) => self.threads,
+            None => (size.area() / LEAST_PIXELS_PER_THREAD).clamp(1, self.threads),
+        }
     }
 
     /// Runs `work` on bands that cover `size`, each with its rows of `outputs`.
@@ -108,7 +105,7 @@ impl Cpu {
         self.in_bands_with(size, outputs, &mut threads, |(), rows, band| work(rows, band));
     }
 
-    /// The same with one thread for each of `states`, of which [`threads_for`](Self::threads_for) gives the
+    /// The same with at most one thread for each of `states`, of which [`threads_for`](Self::threads_for) gives the
     /// best number. A thread meets its bands from top to bottom. Panics if there are no states.
     ///
     /// Threads take bands as they become free, and bands shrink towards the end of the image, so big
@@ -128,10 +125,15 @@ impl Cpu {
         &self,
         size: Size,
         outputs: O,
-        mut states: impl ExactSizeIterator<Item = W>,
+        mut states: impl ExactSizeIterator<Item = W> + Send,
         work: impl Fn(&mut W, Range<usize>, O) + Sync,
     ) {
-        let shares = if states.len() == 1 { 1 } else { 2 * states.len() };
+        // Each closure has a type of its own, whose name tells one kind of work from another.
+        let (kind, most) = (std::any::type_name_of_val(&work), states.len().min(self.threads));
+        let is_paced = most > 1 && self.band_rows.is_none();
+        let threads =
+            if is_paced { self.helpers.threads_worth(kind, size.area()).clamp(1, most) } else { most };
+        let shares = if threads == 1 { 1 } else { 2 * threads };
         let remaining = Mutex::new((0..size.height, outputs));
         let next_band = || {
             // Poisoned by a panic that is on its way to the caller.
@@ -140,25 +142,24 @@ impl Cpu {
             rows.start += count;
             (count > 0).then(|| (rows.start - count..rows.start, outputs.take_top(count)))
         };
-        let busy = AtomicUsize::new(states.len());
         let run = |mut state: W| {
+            let mut rows_done = 0;
             while let Some((rows, band)) = next_band() {
+                rows_done += rows.len();
                 work(&mut state, rows, band);
             }
-            busy.fetch_sub(1, Ordering::Relaxed);
+            rows_done
         };
         let own = states.next().expect("bands need the state of at least one thread");
-        let Some(pool) = (states.len() > 0 && self.threads > 1).then(|| self.helpers()).flatten() else {
-            return run(own);
+        let spare_states = Mutex::new(states);
+        let help = || {
+            let state = spare_states.lock().ok().and_then(|mut states| states.next());
+            state.map(run);
         };
-        pool.in_place_scope(|scope| {
-            for state in states {
-                scope.spawn(|_| run(state));
-            }
-            run(own);
-            let finished = Instant::now();
-            while busy.load(Ordering::Relaxed) > 0 && finished.elapsed() < LAST_BAND_WAIT {
-                std::hint::spin_loop();
+        self.helpers.run(self.threads - 1, threads - 1, &help, || {
+            let began = is_paced.then(Instant::now);
+            if let (rows @ 1.., Some(began)) = (run(own), began) {
+                self.helpers.note_pace(kind, rows * size.width, began.elapsed());
             }
         });
     }

@@ -25,6 +25,15 @@ impl Cpu {
         dx: Option<PlaneMut<'_, i16>>,
         dy: Option<PlaneMut<'_, i16>>,
     ) -> Result<()> {
+        if self.is_scalar() {
+            return crate::scalar::checked_gradient(
+                input,
+                crate::scan::Operator::Mean(crate::Gradient::Central),
+                border,
+                dx,
+                dy,
+            );
+        }
         let input = Bordered::new(input, border);
         let (dx, dy) = (input.written(dx)?, input.written(dy)?);
         self.in_bands(input.written_size(), (dx, dy), |rows, (mut dx, mut dy)| {

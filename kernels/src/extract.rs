@@ -41,6 +41,10 @@ impl Cpu {
     ) -> Result<()> {
         let reader = ChannelReader::new(frame, channel, region)?;
         output.expect_size(region.size)?;
+        if self.is_scalar() {
+            crate::scalar::extract(frame, channel, region, output);
+            return Ok(());
+        }
         self.in_bands(region.size, output, |rows, mut band| {
             vectorize!(self, simd => {
                 rows.zip(band.rows_mut()).for_each(|(y, row)| reader.read_row(simd, y, row));
@@ -52,6 +56,8 @@ impl Cpu {
 
 /// Produces the rows of a region of one channel.
 pub struct ChannelReader<'a> {
+    frame: FrameView<'a>,
+    channel: Channel,
     region: Rect,
     method: Method<'a>,
 }
@@ -88,7 +94,11 @@ impl<'a> ChannelReader<'a> {
             },
             Method::Copy,
         );
-        Ok(Self { region, method })
+        Ok(Self { frame, channel, region, method })
+    }
+
+    pub(crate) fn origin(&self) -> (FrameView<'a>, Channel, Rect) {
+        (self.frame, self.channel, self.region)
     }
 
     /// Reads all of `plane`.

@@ -82,6 +82,9 @@ impl Cpu {
         dx: impl Into<Option<PlaneMut<'a, i16>>>,
         dy: impl Into<Option<PlaneMut<'a, i16>>>,
     ) -> Result<()> {
+        if self.is_scalar() {
+            return crate::scalar::checked_gradient(input, Operator::SobelSum, border, dx.into(), dy.into());
+        }
         sobel(self, &Bordered::new(input, border), dx.into(), dy.into())
     }
 }

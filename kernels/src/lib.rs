@@ -28,11 +28,13 @@ mod extract;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod gradient;
+mod helpers;
 mod histogram;
 pub mod image;
 mod interop;
 mod min_max;
 pub mod reference;
+mod scalar;
 pub mod scan;
 pub mod simd;
 mod suppress;
@@ -48,6 +50,7 @@ pub use error::{Error, Result};
 pub use gradient::Gradient;
 pub use histogram::Binning;
 pub use min_max::{Extreme, Extremes};
+pub use scalar::one_at_a_time;
 pub use simd::{Sample, SimdLevel};
 
 #[cfg(doctest)]

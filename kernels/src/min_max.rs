@@ -43,6 +43,9 @@ impl Cpu {
     /// # Ok::<(), framescope_kernels::Error>(())
     /// ```
     pub fn min_max<T: Sample>(&self, input: Plane<'_, T>) -> Option<(T, T)> {
+        if self.is_scalar() {
+            return crate::reference::min_max(input);
+        }
         let mut found = vec![(T::HIGHEST, T::LOWEST); self.threads_for(input.size())];
         self.in_bands_with(input.size(), (), &mut found, |found, rows, ()| {
             let band = vectorize!(self, simd => bounds(simd, input.runs(rows).map(|(_, run)| run)));
@@ -65,6 +68,9 @@ impl Cpu {
     /// # Ok::<(), framescope_kernels::Error>(())
     /// ```
     pub fn min_max_location<T: Sample>(&self, input: Plane<'_, T>, capacity: usize) -> Option<Extremes<T>> {
+        if self.is_scalar() {
+            return crate::reference::min_max_location(input, capacity);
+        }
         let mut searches = vec![Search::new(capacity); self.threads_for(input.size())];
         self.in_bands_with(input.size(), (), &mut searches, |search, rows, ()| {
             vectorize!(self, simd => for (y, run) in input.runs(rows) {

@@ -33,6 +33,9 @@ impl Cpu {
         border: Border<T>,
         output: PlaneMut<'_, T>,
     ) -> Result<()> {
+        if self.is_scalar() {
+            return output.expect_size(input.size()).map(|()| crate::scalar::suppress(input, border, output));
+        }
         self.suppress_at(Exact, input, border, output)
     }
 
@@ -54,6 +57,11 @@ impl Cpu {
         border: Border<f32>,
         output: PlaneMut<'_, f32>,
     ) -> Result<()> {
+        if self.is_scalar() {
+            return output
+                .expect_size(input.size())
+                .map(|()| crate::scalar::suppress_half(input, border, output));
+        }
         self.suppress_at(Half { scale: 1.0 }, input, border, output)
     }
 

@@ -5,15 +5,20 @@ mod stage;
 
 use std::time::{Duration, Instant};
 
+use crossbeam_channel::{Receiver, unbounded};
 use serde::Serialize;
 
 use self::runner::{Prepared, Runner};
 pub use self::stage::{Kernel, Stage};
 use crate::{
     image::FrameView,
-    pipeline::{Analysis, Error, Gpu, Params, Processed},
+    kernels::SimdLevel,
+    pipeline::{Analysis, Error, Gpu, MinMaxDevice, Params, Processed},
     telemetry::Spread,
 };
+
+/// The longest that a sample may hold up its caller.
+const LONGEST_SAMPLE: Duration = Duration::from_millis(1800);
 
 /// A stage's time, beside its plain twin's if it has one.
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -27,7 +32,8 @@ pub struct Comparison {
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Twin {
-    /// Its best time.
+    /// The stage's own median on one thread, as the twin has only one.
+    pub one_thread_us: f64,
     pub scalar_us: f64,
     pub speedup: f64,
     /// Whether the two wrote the same.
@@ -65,24 +71,27 @@ impl<'a> Bench<'a> {
         stage: Stage,
         enough: impl Fn(usize, Duration) -> bool,
     ) -> Result<(Vec<Duration>, Analysis), Error> {
-        let mut runner = Runner::new(stage, &self.params, false)?;
+        let mut runner = Runner::new(stage, &self.params)?;
         self.repeat(&mut runner, enough).map(|times| (times, runner.written.analysis))
     }
 
     /// Puts `times` that [`time`](Self::time) gave for `stage` beside those of its twin.
     pub fn compare(&mut self, stage: Stage, times: &[Duration]) -> Result<Comparison, Error> {
-        let median_us = Spread::of(times.iter().copied()).unwrap_or_default().median_ms * 1e3;
-        let (mut own, mut plain) =
-            (Runner::new(stage, &self.params, false)?, Runner::new(stage, &self.params, true)?);
+        let median_us = warm_median_us(times);
+        let alone = Params { threads: Some(1), ..self.params.clone() };
+        let plainly = Params { simd: Some(SimdLevel::scalar()), minmax: MinMaxDevice::Cpu, ..alone.clone() };
+        let (mut own, mut plain) = (Runner::new(stage, &alone)?, Runner::new(stage, &plainly)?);
         if !plain.has_twin() {
             return Ok(Comparison { stage, median_us, twin: None });
         }
-        // The best of a few runs, so that one interruption cannot flatter the speed-up.
-        let plain_times = self.repeat(&mut plain, |runs, elapsed| runs >= 3 || elapsed.as_millis() > 60)?;
+        let plain_times = self.repeat(&mut plain, briefly)?;
         self.repeat(&mut own, |runs, _| runs == plain_times.len())?;
-        let scalar_us = plain_times.into_iter().min().unwrap_or_default().as_secs_f64() * 1e6;
-        let twin =
-            Twin { scalar_us, speedup: scalar_us / median_us.max(1e-3), equal: own.written == plain.written };
+        let (equal, scalar_us) = (own.written == plain.written, warm_median_us(&plain_times));
+        let one_thread_us = match self.params.thread_count() {
+            1 => median_us,
+            _ => warm_median_us(&self.repeat(&mut own, briefly)?),
+        };
+        let twin = Twin { one_thread_us, scalar_us, speedup: scalar_us / one_thread_us.max(1e-3), equal };
         Ok(Comparison { stage, median_us, twin: Some(twin) })
     }
 
@@ -105,17 +114,45 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// Times each stage that `result` used for a moment, on its frame and beside its twin.
-/// Both run on one thread, so that the speed-up is that of the vectors.
-pub fn sample(result: &Processed) -> Result<Vec<Comparison>, Error> {
-    let params = Params { threads: Some(1), ..result.job.params.clone() };
-    let stages = Stage::usual(&params, [params.detector]);
-    let mut bench = Bench::new([result.frame.view()], &params, &stages)?;
-    bench.earlier = result.side(false).map(|(_, analysis)| analysis);
-    let measure = |stage| {
-        let (times, _) =
-            bench.time(stage, |runs, elapsed| runs >= 15 || (runs >= 3 && elapsed.as_millis() > 30))?;
-        bench.compare(stage, &times)
-    };
-    stages.into_iter().map(measure).collect()
+/// Enough runs for a median, unless they are slow.
+fn briefly(runs: usize, elapsed: Duration) -> bool {
+    runs >= 16 || elapsed.as_millis() > if runs > 1 { 30 } else { 150 }
+}
+
+/// The first run is left out if there are others, as it allocates the outputs.
+fn warm_median_us(times: &[Duration]) -> f64 {
+    Spread::of(times.iter().skip(usize::from(times.len() > 1)).copied()).unwrap_or_default().median_ms * 1e3
+}
+
+/// Times each stage that `result` used for a moment, on its frame and one thread, beside its twin.
+///
+/// The comparisons come as they are made. No more are made once the receiver is dropped.
+fn start_sample(result: Processed) -> Receiver<Result<Comparison, Error>> {
+    let (sender, comparisons) = unbounded();
+    std::thread::spawn(move || {
+        let params = Params { threads: Some(1), ..result.job.params.clone() };
+        let measure = |stage| {
+            let mut bench = Bench::new([result.frame.view()], &params, &[stage])?;
+            bench.earlier = result.side(false).map(|(_, analysis)| analysis);
+            let (times, _) = bench.time(stage, briefly)?;
+            bench.compare(stage, &times)
+        };
+        Stage::usual(&params, [params.detector])
+            .into_iter()
+            .try_for_each(|stage| sender.send(measure(stage)))
+            .ok();
+    });
+    comparisons
+}
+
+/// Every comparison of that kind, however long they take.
+pub fn sample(result: Processed) -> Result<Vec<Comparison>, Error> {
+    start_sample(result).iter().collect()
+}
+
+/// Those that are ready within two seconds, and whether that is all of them.
+pub fn sample_briefly(result: Processed) -> Result<(Vec<Comparison>, bool), Error> {
+    let (comparisons, deadline) = (start_sample(result), Instant::now() + LONGEST_SAMPLE);
+    let ready: Result<_, _> = std::iter::from_fn(|| comparisons.recv_deadline(deadline).ok()).collect();
+    Ok((ready?, Instant::now() < deadline))
 }

@@ -1,4 +1,4 @@
-//! Runs one stage once, with vectors or with plain loops.
+//! Runs one stage once, at any SIMD level.
 
 use super::{Kernel, Stage};
 use crate::{
@@ -39,7 +39,7 @@ impl<'a> Prepared<'a> {
     ) -> Result<Self, Error> {
         let (frame, region) = (params.recolor(frame), params.region(frame)?);
         let (mut channel, mut thresholded) = (PlaneBuf::default(), PlaneBuf::default());
-        if stages.iter().any(|stage| !matches!(stage, Stage::Kernel(Kernel::Extract | Kernel::Pipeline))) {
+        if stages.iter().any(|&stage| !stage.is_analysis() && stage != Stage::Kernel(Kernel::Extract)) {
             Cpu::new().extract_region(frame, params.channel, region, channel.resize(region.size))?;
         }
         if stages.contains(&Stage::Kernel(Kernel::Nms)) {
@@ -69,71 +69,62 @@ pub(super) struct Runner {
     params: Params,
     border: Border<u8>,
     cpu: Cpu,
-    is_plain: bool,
+    wanted: Wanted,
     pub analyzer: Analyzer,
     pub written: Written,
 }
 
 impl Runner {
-    pub fn new(stage: Stage, params: &Params, is_plain: bool) -> Result<Self, Error> {
+    pub fn new(stage: Stage, params: &Params) -> Result<Self, Error> {
         let detector = if let Stage::Detector(detector) = stage { detector } else { params.detector };
         let (params, cpu) = (Params { detector, ..params.clone() }, params.configure(Cpu::new())?);
-        let analyzer = if is_plain { Analyzer::plain() } else { Analyzer::on(cpu.clone()) };
+        let analyzer = Analyzer::on(cpu.clone());
+        let wanted =
+            if stage == Stage::Kernel(Kernel::Window) { Wanted::first_screen() } else { Wanted::default() };
         let border = KernelOptions::of(&params).border;
-        Ok(Self { stage, params, border, cpu, is_plain, analyzer, written: Written::default() })
+        Ok(Self { stage, params, border, cpu, wanted, analyzer, written: Written::default() })
     }
 
     /// Whether plain loops can do all of the stage.
     pub fn has_twin(&self) -> bool {
-        let runs_detector = matches!(self.stage, Stage::Detector(_) | Stage::Kernel(Kernel::Pipeline));
+        let runs_detector = self.stage.is_analysis() || matches!(self.stage, Stage::Detector(_));
         !runs_detector || self.params.detector.description().plain.is_some()
     }
 
     pub fn run(&mut self, input: &Prepared<'_>, gpu: Option<&mut Gpu>) -> Result<(), Error> {
-        let Self { params, border, cpu, is_plain, analyzer, .. } = self;
+        let Self { params, border, cpu, wanted, analyzer, .. } = self;
         let Written { bytes, gradient: [dx, dy], bins, extremes, analysis } =
             std::hint::black_box(&mut self.written);
         let (channel, size) = (input.channel.view(), input.channel.size());
         let Stage::Kernel(kernel) = self.stage else {
-            return analyzer.redetect(channel, params, &Wanted::default(), analysis);
+            return analyzer.redetect(channel, params, wanted, analysis);
         };
-        match (kernel, *is_plain, gpu.zip(input.resident.as_ref())) {
-            (Kernel::Pipeline, ..) => {
-                analyzer.rerun(input.frame, params, &Wanted::default(), analysis)?;
+        match (kernel, gpu.zip(input.resident.as_ref()).filter(|_| !cpu.simd().is_scalar())) {
+            (Kernel::Pipeline | Kernel::Window, _) => {
+                analyzer.rerun(input.frame, params, wanted, analysis)?;
                 analysis.gpu_times = None;
             }
-            (Kernel::Extract, false, _) => {
+            (Kernel::Extract, _) => {
                 let region = params.region(input.frame)?;
                 cpu.extract_region(input.frame, params.channel, region, bytes.resize(region.size))?;
             }
-            (Kernel::Extract, true, _) => {
-                let (whole, region) =
-                    (reference::extract(input.frame, params.channel)?, params.region(input.frame)?);
-                bytes.resize(region.size).copy_from(whole.view().region(region)?);
-            }
-            (Kernel::Derivative, false, _) => {
+            (Kernel::Derivative, _) => {
                 cpu.derivative(channel, *border, Some(dx.resize(size)), Some(dy.resize(size)))?
             }
-            (Kernel::Derivative, true, _) => (*dx, *dy) = reference::derivative(channel, *border),
-            (Kernel::Nms, false, _) => {
+            (Kernel::Nms, _) => {
                 cpu.suppress(input.thresholded.view(), Border::Constant(0), bytes.resize(size))?
             }
-            (Kernel::Nms, true, _) => {
-                *bytes = reference::suppress(input.thresholded.view(), Border::Constant(0))
-            }
-            (Kernel::Histogram, false, _) => {
+            (Kernel::Histogram, _) => {
                 bins.resize(params.bins, 0);
                 cpu.histogram_binned(channel, params.binning()?, bins)?;
             }
-            (Kernel::Histogram, true, _) => *bins = reference::histogram(channel, params.binning()?),
-            (_, true, _) => {
-                *extremes = reference::min_max_location(channel, params.locations).unwrap_or_default()
-            }
-            (Kernel::MinmaxGpu, _, Some((gpu, _))) => *extremes = gpu.locate(channel, params.locations)?.0,
-            (Kernel::MinmaxGpuResident, _, Some((gpu, plane))) => {
+            (Kernel::MinmaxGpu, Some((gpu, _))) => *extremes = gpu.locate(channel, params.locations)?.0,
+            (Kernel::MinmaxGpuResident, Some((gpu, plane))) => {
                 *extremes = gpu.locate_resident(plane, params.locations)?
             }
-            _ => *extremes = cpu.min_max_location(channel, params.locations).unwrap_or_default(),
+            (Kernel::Minmax | Kernel::MinmaxGpu | Kernel::MinmaxGpuResident, _) => {
+                *extremes = cpu.min_max_location(channel, params.locations).unwrap_or_default();
+            }
         }
         Ok(())
     }

@@ -25,6 +25,8 @@ pub enum Kernel {
     Minmax,
     /// From the frame to the detector's result and the figures
     Pipeline,
+    /// That, with the magnitude and the scopes: the window's first screen
+    Window,
     /// Min/max on the GPU, with the upload
     MinmaxGpu,
     /// Min/max on the GPU, of a channel that is already there
@@ -46,6 +48,11 @@ pub enum Stage {
 }
 
 impl Stage {
+    /// Whether it is the whole analysis of a frame.
+    pub fn is_analysis(self) -> bool {
+        matches!(self, Self::Kernel(Kernel::Pipeline | Kernel::Window))
+    }
+
     /// The kernels on the CPU, then `detectors`, then the GPU if `params` use it.
     pub fn usual(params: &Params, detectors: impl IntoIterator<Item = Detector>) -> Vec<Self> {
         let on = |gpu: bool| {

@@ -8,14 +8,15 @@ use std::{
 
 use anyhow::{Result, bail};
 use clap::ArgMatches;
+use crossbeam_channel::select_biased;
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Input, Interrupted, print, remark, signals};
 use crate::{
     export::PlaneFolder,
     pipeline::{
-        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Delivery, Origin, Pool, RunLimit, SharedState,
-        Wanted,
+        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, Origin, Params, RunLimit,
+        SharedState, Wanted,
     },
     source::{Kind, SourceInfo, Spec},
     telemetry::{Profile, Statistics},
@@ -43,7 +44,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
     let (mut analyzer, mut analysis, mut progress) = (Analyzer::default(), Analysis::default(), None);
     let shares_terminal = io::stdout().is_terminal();
-    each_frame(input, input.frames, |frame, source| {
+    each_frame(input, input.frames, (&params, true), |frame, source| {
         analyzer.run(frame.view(), &params, wanted.clone(), &mut analysis)?;
         save_planes.iter().try_for_each(|folder| folder.save(frame.index(), &analysis))?;
         let total = source.frame_count.into_iter().chain(input.frames).min();
@@ -56,12 +57,13 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     })
 }
 
-/// Hands up to `most` of the source's frames to `take`, while the next is being read.
+/// Hands up to `most` of the source's frames to `take`, while the next are being read and decoded.
 ///
 /// Damaged frames are passed over. In a file they make the whole a failure, once the rest is done.
 pub(super) fn each_frame(
     input: &Input,
     most: Option<u64>,
+    (params, only_channel): (&Params, bool),
     mut take: impl FnMut(DecodedFrame, &SourceInfo) -> Result<()>,
 ) -> Result<()> {
     let state = SharedState::new(Statistics::new(1, None), || ());
@@ -70,7 +72,8 @@ pub(super) fn each_frame(
     let delivery = Delivery::Every { most: most.unwrap_or(u64::MAX) };
     let (_capture, frames) = Capture::start(Origin::new(spec, input.request), delivery, &state);
     let mut countdown = Countdown::new(RunLimit { frames: most, duration: None });
-    let (decoded, mut source) = (Pool::default(), None);
+    let (mut decoding, mut source) = (Decoding::new(frames, state.clone()), None);
+    decoding.follow(params, only_channel);
     let mut is_waiting = false;
     let ending = loop {
         let ending = countdown.check(&state.lock());
@@ -86,13 +89,25 @@ pub(super) fn each_frame(
             let cause = countdown.cause_of_wait(&state.lock());
             remark(format_args!("{cause}; still waiting"));
         }
-        let Ok(captured) = frames.recv_timeout(POLL) else { continue };
+        // New frames first, so that every decoder has one while the oldest is analysed.
+        let (intake, outlet) = (decoding.intake(), decoding.outlet());
+        let decoded = select_biased! {
+            recv(intake) -> captured => {
+                let Ok(captured) = captured else {
+                    decoding.close();
+                    continue;
+                };
+                decoding.accept(captured)
+            }
+            recv(outlet) -> outcome => decoding.retire(outcome.ok()),
+            default(POLL) => continue,
+        };
         if source.is_none() {
             source = state.lock().source.clone();
             source.iter().flat_map(|source| &source.notice).for_each(remark);
         }
-        if let Some((frame, source)) = state.decode(captured, &decoded).zip(source.as_ref()) {
-            take(frame, source)?;
+        if let Some((decoded, source)) = decoded.zip(source.as_ref()) {
+            take(decoded.frame, source)?;
             state.lock().progress.processed += 1;
         }
     };

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Input, analyze::each_frame, print};
 use crate::{
-    bench::{Bench, Comparison, Kernel, Stage, Twin},
+    bench::{Bench, Comparison, Stage, Twin},
     kernels::Cpu,
     pipeline::{DecodedFrame, Detector},
     telemetry::Spread,
@@ -37,7 +37,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let params = arguments.input.params(matches)?;
     let mut frames = Vec::new();
     let most = arguments.input.frames.unwrap_or(MOST_FRAMES).min(MOST_FRAMES);
-    each_frame(&arguments.input, Some(most), |frame, _| {
+    each_frame(&arguments.input, Some(most), (&params, false), |frame, _| {
         frames.push(frame);
         Ok(())
     })?;
@@ -59,7 +59,8 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
         frames.len(),
         frame.format()
     ))?;
-    let scalar_heading = if arguments.stage.is_empty() { SCALAR_HEADING } else { "" };
+    let scalar_heading =
+        if arguments.stage.is_empty() { format!("  1 thread µs{SCALAR_HEADING}") } else { String::new() };
     say(format!("{:<20}{:>11}{:>11}{:>10}{scalar_heading}", "stage", "median µs", "p95 µs", "Mpixel/s"))?;
 
     let mut all_equal = true;
@@ -68,7 +69,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
             Some(iterations) => runs >= iterations as usize,
             None => elapsed >= LEAST_TIME && (runs >= LEAST_RUNS || elapsed >= 4 * LEAST_TIME),
         })?;
-        if stage == Stage::Kernel(Kernel::Pipeline) {
+        if stage.is_analysis() {
             let last = &frames[(times.len() - 1) % frames.len()];
             report["result"] = serde_json::from_str(&serde_json::to_string(&analysis.report(last.index()))?)?;
         }
@@ -80,7 +81,9 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
         let mut line = format!("{stage:<20}{median:>11.1}{p95:>11.1}{:>10.0}", region.area() as f64 / median);
         if arguments.stage.is_empty() {
             let comparison = bench.compare(stage, &times)?;
-            if let Some(Twin { scalar_us, speedup, equal }) = comparison.twin {
+            if let Some(Twin { one_thread_us, scalar_us, speedup, equal }) = comparison.twin {
+                entry["one_thread_us"] = one_thread_us.into();
+                line += &format!("{one_thread_us:>13.1}");
                 (entry["scalar_us"], entry["speedup"], entry["equal"]) =
                     (scalar_us.into(), speedup.into(), equal.into());
                 all_equal &= equal;
@@ -99,7 +102,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
 pub(super) const SCALAR_HEADING: &str = "   scalar µs  speed-up  outputs";
 
 pub(super) fn scalar_columns(comparison: &Comparison) -> String {
-    let Some(Twin { scalar_us, speedup, equal }) = &comparison.twin else { return String::new() };
+    let Some(Twin { scalar_us, speedup, equal, .. }) = &comparison.twin else { return String::new() };
     format!("{scalar_us:>12.1}{speedup:>9.1}x  {}", if *equal { "equal" } else { "DIFFERENT" })
 }
 

@@ -11,7 +11,7 @@ use super::{
     print, remark, signals,
 };
 use crate::{
-    bench::{Comparison, sample},
+    bench::{Comparison, sample_briefly},
     export::{Recorder, Saves},
     kernels::Cpu,
     pipeline::{Countdown, Job, Origin, Processed, RunLimit, Session, SharedState},
@@ -47,7 +47,8 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     signals::catch(|| ())?;
     let saves = outputs.start(input.claims()?, input, &params, None)?;
     let origin = Origin::new(input.source.clone().unwrap_or_default(), input.request);
-    let job = Job { params: params.clone(), ..Job::default() };
+    let mut job = Job { params: params.clone(), ..Job::default() };
+    job.wanted.only_channel = true;
     let state = SharedState::new(Statistics::new(HISTORY, saves.trace_sink()), || ());
     let session = Session::start(origin.tapped(saves.recording(Recorder::tap)), job, state);
 
@@ -69,7 +70,10 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
 
     let cpu = params.configure(Cpu::new())?;
     let (simd, threads) = (cpu.simd(), cpu.threads_for(params.region(last.frame.view())?.size));
-    let kernels = sample(&last)?;
+    let (kernels, are_all) = sample_briefly(last)?;
+    if !are_all {
+        remark("some kernels take too long on this frame to be timed here; `framescope bench` has them all");
+    }
     let printed = if outputs.json {
         let mut report = serde_json::to_value(&profile)?;
         (report["cpu"], report["simd"]) = (bench::cpu_name().into(), simd.to_string().into());

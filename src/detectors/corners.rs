@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    kernels::{Border, CornerFinder, CornerOptions, CornerScore, reference},
+    kernels::{CornerFinder, CornerOptions, CornerScore},
 };
 
 const USUAL: CornerOptions = CornerOptions::DEFAULT;
@@ -33,7 +33,8 @@ const RESPONSE: Output = Output::plane("response", Look::Score, "Every pixel's c
 const CORNERS: Output = Output::new("corners", OutputKind::Points, "The corners, strongest first");
 
 pub(super) static DESCRIPTION: Description = Description {
-    plain: Some(|| Box::new(plain)),
+    // At the scalar level the finder runs plain loops.
+    plain: Some(|| Box::<CornerFinder>::default()),
     parameters: &[&SCORE, &QUALITY, &MIN_DISTANCE, &MAX_CORNERS, &HALF_PRECISION, &BLUR],
     outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RESPONSE, CORNERS],
     result_name: Some("peaks"),
@@ -61,15 +62,6 @@ impl Detect for CornerFinder {
         input.scan(taps, |scan| self.scan(scan, &options, outputs.plane(RESPONSE), outputs.points))?;
         Ok(outputs.points.len())
     }
-}
-
-fn plain(input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
-    let options = options(input);
-    gradient::write_taps_plainly(input, outputs, |plane| reference::sobel(plane, Border::Reflect))?;
-    let response = reference::corner_response(input.channel()?, &options);
-    outputs.plane(RESPONSE).copy_from(response.view());
-    *outputs.points = reference::corners(response.view(), &options);
-    Ok(outputs.points.len())
 }
 
 fn in_opencv(options: &Options) -> String {

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    kernels::{Border, EdgeFinder, EdgeOptions, reference},
+    kernels::{EdgeFinder, EdgeOptions},
 };
 
 static LOW: Parameter<u16> =
@@ -21,7 +21,8 @@ const RIDGES: Output =
 const COUNT: Output = Output::new("edge_count", OutputKind::Number, "The number of edge pixels");
 
 pub(super) static DESCRIPTION: Description = Description {
-    plain: Some(|| Box::new(plain)),
+    // At the scalar level the finder runs plain loops.
+    plain: Some(|| Box::<EdgeFinder>::default()),
     parameters: &[&LOW, &HIGH, &BLUR],
     outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RIDGES, COUNT],
     reach: Some(gradient::REACH),
@@ -41,19 +42,6 @@ impl Detect for EdgeFinder {
             .scan(taps, |scan| self.scan(scan, &options, ridges, edges))
             .inspect(|&count| outputs.number(COUNT, count))
     }
-}
-
-fn plain(input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
-    let (options, channel) = (options(input), input.channel()?);
-    gradient::write_taps_plainly(input, outputs, |plane| reference::sobel(plane, Border::Replicate))?;
-    if let Some(mut ridges) = outputs.if_wanted(RIDGES) {
-        ridges.copy_from(reference::ridges(channel, &options).view());
-    }
-    let edges = reference::edges(channel, &options);
-    outputs.plane(Output::RESULT).copy_from(edges.view());
-    let count = edges.view().rows().flatten().filter(|&&edge| edge != 0).count();
-    outputs.number(COUNT, count);
-    Ok(count)
 }
 
 fn in_opencv(options: &Options) -> String {

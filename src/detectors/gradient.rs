@@ -1,10 +1,7 @@
 //! What the detectors that start with a blur and a gradient have in common.
 
 use super::{Control, Input, Look, Options, Output, Outputs, Parameter};
-use crate::{
-    image::{Plane, PlaneBuf},
-    kernels::{Blur, reference, scan::Taps},
-};
+use crate::kernels::{Blur, scan::Taps};
 
 /// The smoothing before a detector. Any detector may list it among its parameters.
 pub static BLUR: Parameter<Blur> = Parameter::new("blur", "Blur", Blur::Off, Control::choice::<Blur>())
@@ -35,26 +32,6 @@ pub(super) fn taps<'a>(input: &Input<'_>, outputs: &mut Outputs<'a>) -> Taps<'a>
         dy: outputs.if_wanted(DY),
         magnitude: outputs.if_wanted(MAGNITUDE),
     }
-}
-
-/// Writes those planes with plain loops.
-pub(super) fn write_taps_plainly(
-    input: &mut Input<'_>,
-    outputs: &mut Outputs<'_>,
-    gradient: impl FnOnce(Plane<'_, u8>) -> (PlaneBuf<i16>, PlaneBuf<i16>),
-) -> crate::Result<()> {
-    let mut taps = taps(input, outputs);
-    if taps.blurred.is_some() || taps.dx.is_some() || taps.dy.is_some() || taps.magnitude.is_some() {
-        let blurred = reference::blur(input.channel()?, input.get(&BLUR));
-        let (dx, dy) = gradient(blurred.view());
-        taps.blurred.iter_mut().for_each(|tap| tap.copy_from(blurred.view()));
-        taps.dx.iter_mut().for_each(|tap| tap.copy_from(dx.view()));
-        taps.dy.iter_mut().for_each(|tap| tap.copy_from(dy.view()));
-        taps.magnitude
-            .iter_mut()
-            .for_each(|tap| tap.copy_from(reference::magnitude(dx.view(), dy.view()).view()));
-    }
-    Ok(())
 }
 
 /// The Python for `gray` after the blur.

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     Result,
-    kernels::{Border, Gradient, PeakFinder, PeakOptions, reference},
+    kernels::{Border, Gradient, PeakFinder, PeakOptions},
 };
 
 static THRESHOLD: Parameter<u8> = Parameter::new(
@@ -28,7 +28,8 @@ static BORDER: Parameter<Border<u8>> = Parameter::new(
 .help("What the peaks' gradient sees outside the image: replicate, reflect, constant:V or undefined");
 
 pub(super) static DESCRIPTION: Description = Description {
-    plain: Some(|| Box::new(plain)),
+    // At the scalar level the finder runs plain loops.
+    plain: Some(|| Box::<PeakFinder>::default()),
     parameters: &[&THRESHOLD, &GRADIENT, &BORDER, &BLUR],
     outputs: &[BLURRED, DX, DY, MAGNITUDE],
     reach: Some(gradient::REACH),
@@ -49,14 +50,4 @@ impl Detect for PeakFinder {
         let (options, taps) = (options(input), gradient::taps(input, outputs));
         input.scan(taps, |scan| self.scan(scan, &options, outputs.plane(Output::RESULT)))
     }
-}
-
-fn plain(input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
-    let options = options(input);
-    gradient::write_taps_plainly(input, outputs, |plane| {
-        reference::gradient(plane, options.gradient, options.border)
-    })?;
-    let peaks = reference::peaks(input.channel()?, &options);
-    outputs.plane(Output::RESULT).copy_from(peaks.view());
-    Ok(peaks.view().rows().flatten().filter(|&&peak| peak != 0).count())
 }

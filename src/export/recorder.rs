@@ -23,7 +23,7 @@ use crate::{
     image::{Channel, Frame, FrameLayout, FrameView, PixelFormat},
     kernels::Cpu,
     pipeline::{Arrival, DecodedFrame, Params, Pool, Tap},
-    source::stream::y4m,
+    source::{Colour, stream::y4m},
     telemetry::Outages,
 };
 
@@ -151,7 +151,7 @@ fn write(output: &mut Outlet, queue: &Receiver<Arrival>, most: u64, log: &Mutex<
     for Arrival { packet, rate, time, matrix, range, .. } in queue.iter().filter(|_| log.lock().frames < most)
     {
         let taken = Instant::now();
-        let Ok(frame) = DecodedFrame::new(packet, &decoded) else {
+        let Ok(frame) = DecodedFrame::new(packet, &decoded, Colour::Kept) else {
             log.lock().lost += 1;
             continue;
         };

@@ -50,19 +50,31 @@ impl Trace {
     }
 }
 
+fn name_track(output: &mut impl Write, track: usize, step: Step) -> io::Result<()> {
+    let name = json!({ "name": step.label() });
+    write!(output, ",\n{}", json!({ "ph": "M", "pid": 1, "tid": track, "name": "thread_name", "args": name }))
+}
+
 fn write(mut output: impl Write, spans: &Receiver<Span>, origin: Instant) -> io::Result<Written> {
     let process = json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": "framescope" } });
     write!(output, "{START}\n{process}")?;
-    for step in Step::ALL {
-        let name = json!({ "name": step.label() });
-        let track =
-            json!({ "ph": "M", "pid": 1, "tid": step as u8 + 1, "name": "thread_name", "args": name });
-        write!(output, ",\n{track}")?;
-    }
+    Step::ALL.into_iter().try_for_each(|step| name_track(&mut output, step as usize + 1, step))?;
     let (microseconds, mut written) = (|time: Duration| time.as_nanos() as f64 / 1e3, Written::Nothing);
+    // When each track of the decoders is free again.
+    let mut decoders: Vec<Instant> = Vec::new();
     for Span { step, frame, start, duration } in spans {
+        let mut track = step as usize + 1;
+        if step == Step::Decode {
+            let lane = decoders.iter().position(|&free| free <= start).unwrap_or(decoders.len());
+            track += 100 * lane;
+            if lane == decoders.len() {
+                decoders.push(start);
+                (lane > 0).then(|| name_track(&mut output, track, step)).transpose()?;
+            }
+            decoders[lane] = start + duration;
+        }
         let event = json!({
-            "ph": "X", "pid": 1, "tid": step as u8 + 1, "name": step.label(), "args": { "frame": frame },
+            "ph": "X", "pid": 1, "tid": track, "name": step.label(), "args": { "frame": frame },
             "ts": microseconds(start.saturating_duration_since(origin)), "dur": microseconds(duration),
         });
         write!(output, ",\n{event}")?;

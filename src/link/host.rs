@@ -140,8 +140,7 @@ impl HostThread {
             (Command::FindGpu, _) => self.outlet.answer_later(|| Update::Gpu(Gpu::adapter_name())),
             (Command::TimeKernels, open) => {
                 let latest = open.as_ref().and_then(|open| open.latest.clone());
-                let sample =
-                    move || latest.and_then(|latest| bench::sample(&latest).ok()).unwrap_or_default();
+                let sample = move || latest.and_then(|latest| bench::sample(latest).ok()).unwrap_or_default();
                 self.outlet.answer_later(|| Update::Kernels(sample()));
             }
             (Command::ToggleRecording, _) if self.recording.is_some() => self.stop_recording(),

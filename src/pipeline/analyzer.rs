@@ -11,7 +11,7 @@ use crate::{
     detectors::{Detect, Feed, Input, MAGNITUDE, Memory, Outputs},
     image::{FrameView, Plane, Size},
     kernels::{
-        Binning, Cpu, reference,
+        Cpu,
         scan::{ChannelReader, Tally, Workspace},
     },
     text::panic_message,
@@ -40,20 +40,14 @@ pub struct Analyzer {
 #[derive(Default)]
 struct Worker {
     cpu: Cpu,
-    is_plain: bool,
     workspace: Workspace,
-    instance: Option<(Detector, Box<dyn Detect>)>,
+    instance: Option<((Detector, bool), Box<dyn Detect>)>,
 }
 
 impl Analyzer {
     /// Starts from the threads and bands of `cpu`. The parameters still decide their number.
     pub fn on(cpu: Cpu) -> Self {
         Self { worker: Worker { cpu, ..Worker::default() }, ..Self::default() }
-    }
-
-    /// Runs plain loops and each detector's plain twin: the oracle and the scalar baseline.
-    pub fn plain() -> Self {
-        Self { worker: Worker { is_plain: true, ..Worker::default() }, ..Self::default() }
     }
 
     /// Overwrites `analysis` with what `params` find in `frame`, which follows the frame last given.
@@ -97,22 +91,10 @@ impl Analyzer {
         (analysis.past, analysis.gpu_times) = (self.history.past.clone(), None);
         analysis.planes.arrange(detector.description());
 
-        let on_cpu = params.minmax == MinMaxDevice::Cpu || self.worker.is_plain;
+        let on_cpu = params.minmax == MinMaxDevice::Cpu;
         let Analysis { planes, counts, extremes, corners, numbers, .. } = analysis;
-        let feed = if self.worker.is_plain {
-            planes
-                .channel
-                .resize(region.size)
-                .copy_from(reference::extract(frame, channel)?.view().region(region)?);
-            counts.copy_from_slice(&reference::histogram(planes.channel.view(), Binning::default()));
-            *extremes =
-                reference::min_max_location(planes.channel.view(), params.locations).unwrap_or_default();
-            Feed::Read(planes.channel.view())
-        } else {
-            let tally =
-                Tally { counts: Some(counts), extremes: on_cpu.then_some((extremes, params.locations)) };
-            Feed::Unread { source, plane: &mut planes.channel, tally }
-        };
+        let tally = Tally { counts: Some(counts), extremes: on_cpu.then_some((extremes, params.locations)) };
+        let feed = Feed::Unread { source, plane: &mut planes.channel, tally };
         let memories =
             self.history.open(Circumstances { detector, channel, color: frame.color(), size, region });
         let outputs = Outputs::new(region.size, wanted, &mut planes.slots, corners, numbers);
@@ -165,8 +147,9 @@ impl Worker {
     ) -> Result<usize, Error> {
         self.cpu = params.configure(self.cpu.clone())?;
         let (detector, description) = (params.detector, params.detector.description());
-        let kept = self.instance.take().filter(|kept| kept.0 == detector).map(|kept| kept.1);
-        let make = description.plain.filter(|_| self.is_plain).unwrap_or(description.make);
+        let is_plain = self.cpu.simd().is_scalar();
+        let kept = self.instance.take().filter(|kept| kept.0 == (detector, is_plain)).map(|kept| kept.1);
+        let make = description.plain.filter(|_| is_plain).unwrap_or(description.make);
         let mut input = Input::new(&self.cpu, &params.options, &mut self.workspace, feed, memories);
         let run = || {
             let mut instance = kept.unwrap_or_else(make);
@@ -177,10 +160,8 @@ impl Worker {
             Ok((instance, found))
         };
         let crashed = |panic: Box<_>| Err(Error::Crashed(detector, panic_message(&*panic)));
-        let ran = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed);
-        // A pass that was cut short may have left counts behind.
-        let (instance, found) = ran.inspect_err(|_| self.workspace = Workspace::default())?;
-        self.instance = Some((detector, instance));
+        let (instance, found) = catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(crashed)?;
+        self.instance = Some(((detector, is_plain), instance));
         Ok(found)
     }
 }

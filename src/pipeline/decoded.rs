@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Instant};
 use super::{Pool, Pooled};
 use crate::{
     image::{Frame, FrameView},
-    source::{self, Packet, decode_jpeg},
+    source::{self, Colour, Packet, decode_jpeg_as},
 };
 
 /// A frame that is ready to analyse and to show.
@@ -16,9 +16,13 @@ pub struct DecodedFrame {
 
 impl DecodedFrame {
     /// Takes `packet` as it is, or decodes its JPEG into a frame from `frames`.
-    pub(crate) fn new(packet: Arc<Pooled<Packet>>, frames: &Pool<Frame>) -> source::Result<Self> {
+    pub(crate) fn new(
+        packet: Arc<Pooled<Packet>>,
+        frames: &Pool<Frame>,
+        colour: Colour,
+    ) -> source::Result<Self> {
         let mut decoded = (!packet.jpeg.is_empty()).then(|| frames.take());
-        decoded.as_mut().map(|frame| decode_jpeg(&packet.jpeg, frame)).transpose()?;
+        decoded.as_mut().map(|frame| decode_jpeg_as(&packet.jpeg, colour, frame)).transpose()?;
         Ok(Self { packet, decoded })
     }
 

@@ -79,10 +79,10 @@ pub struct Params {
     #[serde(flatten)]
     pub options: Options,
 
-    /// The most threads to use; all of the cores unless given. Small frames use fewer
+    /// The most threads to use; all of the cores unless given. Light work uses fewer
     #[arg(long, value_name = "N", help_heading = "Computation")]
     pub threads: Option<usize>,
-    /// The instruction set: neon, sse2, sse4.2, avx2 or avx512; the best unless given
+    /// The instruction set: neon, sse2, sse4.2, avx2, avx512, or scalar for none; the best unless given
     #[arg(long, value_name = "LEVEL", help_heading = "Computation")]
     pub simd: Option<SimdLevel>,
     /// Where min/max location runs

@@ -5,16 +5,13 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crossbeam_channel::{Receiver, never, select_biased};
+use crossbeam_channel::{Receiver, select_biased};
 
 use super::{
-    Analysis, Analyzer, Capture, Captured, DecodedFrame, Delivery, Error, Origin, Params, Pool, Pooled,
-    SharedState, Wanted, mailbox::Mailbox,
+    Analysis, Analyzer, Capture, DecodedFrame, Decoding, Delivery, Error, Origin, Params, Pool, Pooled,
+    SharedState, Wanted, decoding::Decoded, mailbox::Mailbox,
 };
-use crate::{
-    image::Frame,
-    telemetry::{FrameCost, Step},
-};
+use crate::telemetry::{FrameCost, Step};
 
 /// What the processing thread does with each frame.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -67,13 +64,12 @@ impl Session {
         let (capture, frames) = Capture::start(origin, Delivery::Newest, &state);
         let ((jobs, new_jobs), (outbox, results)) = (Mailbox::new(), Mailbox::new());
         let thread = ProcessingThread {
-            frames,
+            decoding: Decoding::new(frames, state.clone()),
             new_jobs,
             job: Arc::new(job),
             state: state.clone(),
             own: Side::default(),
             pinned: None,
-            decoded: Pool::default(),
             last_finished: None,
             outbox,
         };
@@ -129,13 +125,12 @@ impl Side {
 }
 
 struct ProcessingThread {
-    frames: Receiver<Captured>,
+    decoding: Decoding,
     new_jobs: Receiver<Job>,
     job: Arc<Job>,
     state: SharedState,
     own: Side,
     pinned: Option<Side>,
-    decoded: Pool<Frame>,
     last_finished: Option<Instant>,
     /// Is dropped last, which tells that the rest has been.
     outbox: Mailbox<Processed>,
@@ -145,42 +140,49 @@ impl ProcessingThread {
     fn run(&mut self) {
         let (mut latest, mut stretch) = (None, 0);
         loop {
-            let captured = select_biased! {
+            self.decoding.follow(&self.job.params, self.job.wanted.only_channel);
+            let (intake, outlet, mut has_new_job) = (self.decoding.intake(), self.decoding.outlet(), false);
+            // A decoded frame comes before a new one, so that frames do not queue when processing is slow.
+            let new = select_biased! {
                 recv(self.new_jobs) -> job => {
                     let Ok(job) = job else { return };
-                    self.job = Arc::new(job);
-                    self.frames.try_recv().ok()
-                }
-                recv(self.frames) -> captured => {
-                    if captured.is_err() {
-                        // The source has ended, but its last frame still answers to new jobs.
-                        self.frames = never();
-                        continue;
+                    (self.job, has_new_job) = (Arc::new(job), true);
+                    match outlet.try_recv() {
+                        Ok(outcome) => self.decoding.retire(Some(outcome)),
+                        Err(_) => intake.try_recv().ok().and_then(|captured| self.decoding.accept(captured)),
                     }
-                    captured.ok()
                 }
+                recv(outlet) -> outcome => self.decoding.retire(outcome.ok()),
+                recv(intake) -> captured => match captured {
+                    Ok(captured) => self.decoding.accept(captured),
+                    // The source has ended, but its last frame still answers to new jobs.
+                    Err(_) => {
+                        self.decoding.close();
+                        None
+                    }
+                },
             };
-            let taken = Instant::now();
-            let new = captured
-                .and_then(|captured| Some((captured.stretch, self.state.decode(captured, &self.decoded)?)));
-            let taken = new.is_some().then_some(taken);
-            if let Some((its_stretch, frame)) = new {
+            let decoding = new.as_ref().map(|new| (new.start, new.duration));
+            if let Some(Decoded { frame, stretch: its_stretch, .. }) = new {
                 let follows_on = std::mem::replace(&mut stretch, its_stretch) == its_stretch;
                 for side in [&mut self.own].into_iter().chain(&mut self.pinned) {
                     if follows_on { side.analyzer.advance() } else { side.analyzer.forget() }
                 }
                 latest = Some(Arc::new(frame));
             }
-            latest.iter().for_each(|frame| self.process(frame, taken));
+            latest
+                .iter()
+                .filter(|_| has_new_job || decoding.is_some())
+                .for_each(|frame| self.process(frame, decoding));
         }
     }
 
-    /// `taken` is when a new frame left the mailbox.
-    fn process(&mut self, frame: &Arc<DecodedFrame>, taken: Option<Instant>) {
-        let (started, job, is_new_frame) = (Instant::now(), Arc::clone(&self.job), taken.is_some());
+    /// A new frame comes with the start and the duration of its `decoding`.
+    fn process(&mut self, frame: &Arc<DecodedFrame>, decoding: Option<(Instant, Duration)>) {
+        let (started, job, is_new_frame) = (Instant::now(), Arc::clone(&self.job), decoding.is_some());
         let analysis = self.own.analyze(frame, &job.params, &job.wanted);
-        if let (Some(taken), Ok(analysis)) = (taken, &analysis) {
-            self.record_times(frame, analysis, taken, started);
+        if let (Some(decoding), Ok(analysis)) = (decoding, &analysis) {
+            self.record_times(frame, analysis, decoding, started);
         }
         self.pinned.take_if(|_| job.pinned.is_none());
         let pinned = job.pinned.as_ref().map(|params| {
@@ -201,14 +203,22 @@ impl ProcessingThread {
         });
     }
 
-    fn record_times(&mut self, frame: &DecodedFrame, analysis: &Analysis, taken: Instant, started: Instant) {
+    fn record_times(
+        &mut self,
+        frame: &DecodedFrame,
+        analysis: &Analysis,
+        (taken, decode): (Instant, Duration),
+        started: Instant,
+    ) {
         let (now, index) = (Instant::now(), frame.index());
         let interval = now - self.last_finished.replace(now).unwrap_or(taken);
-        let cost = FrameCost { decode: started - taken, processing: now - started, interval };
+        let decoders = self.decoding.threads();
+        let cost = FrameCost { decode: decode / decoders as u32, processing: now - started, interval };
         let statistics = &mut self.state.lock().statistics;
         statistics.record_frame(cost);
+        statistics.decoders = decoders;
         if frame.was_compressed() {
-            statistics.record(Step::Decode, index, taken, cost.decode);
+            statistics.record(Step::Decode, index, taken, decode);
         }
         statistics.record(Step::Processing, index, started, cost.processing);
         if let Some(times) = analysis.gpu_times {

@@ -8,9 +8,7 @@ use std::{
 
 use parking_lot::{Mutex, MutexGuard};
 
-use super::{Captured, DecodedFrame, Pool};
 use crate::{
-    image::Frame,
     source::{SourceInfo, camera::Control},
     telemetry::{Conditions, Profile, Statistics, longest_usual_silence},
     text::panic_message,
@@ -151,18 +149,6 @@ impl SharedState {
     pub(super) fn announce(&self, change: impl FnOnce(&mut RunState)) {
         change(&mut self.lock());
         (self.wake)();
-    }
-
-    /// The pixels of `captured`, unless it is damaged. That is counted.
-    pub(crate) fn decode(&self, captured: Captured, frames: &Pool<Frame>) -> Option<DecodedFrame> {
-        let index = captured.packet.index;
-        let count = |damage| {
-            self.announce(|state| {
-                state.count_damaged(|| format!("frame {index}: {damage}"));
-                state.progress.discarded += 1;
-            })
-        };
-        DecodedFrame::new(captured.packet, frames).map_err(count).ok()
     }
 
     /// Runs `work` on `own` in a new thread. A panic becomes the status before `own` is dropped.

@@ -9,14 +9,26 @@ use zune_jpeg::{
 use super::{Error, Result, stream::mjpeg};
 use crate::image::{ColorSpace, Frame, FrameLayout, PixelFormat, Size};
 
+/// What becomes of a JPEG's chroma.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Colour {
+    Kept,
+    /// The frame is grey, with the same luma.
+    Skipped,
+}
+
 /// Overwrites `frame` with the picture in `jpeg`. A damaged or short picture is an error.
 pub fn decode_jpeg(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
+    decode_jpeg_as(jpeg, Colour::Kept, frame)
+}
+
+pub(crate) fn decode_jpeg_as(jpeg: &[u8], colour: Colour, frame: &mut Frame) -> Result<()> {
     // The decoder's lenient mode would pass a short frame off as whole. So it stays strict, and the
     // harmless faults of some cameras, stray bytes and no end marker, are mended for it.
-    decode_strictly(jpeg, frame).or_else(|error| {
+    decode_strictly(jpeg, colour, frame).or_else(|error| {
         let mut mended = Vec::new();
         match mjpeg::Splitter::default().next_picture(&mut &*jpeg, &mut mended) {
-            Ok(Some(_)) if mended != jpeg => decode_strictly(&mended, frame),
+            Ok(Some(_)) if mended != jpeg => decode_strictly(&mended, colour, frame),
             _ => Err(error),
         }
     })
@@ -26,7 +38,7 @@ fn damaged(error: DecodeErrors) -> Error {
     Error::Invalid(format!("the JPEG is damaged or cut short: {}", error.to_string().trim()))
 }
 
-fn decode_strictly(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
+fn decode_strictly(jpeg: &[u8], colour: Colour, frame: &mut Frame) -> Result<()> {
     let unlimited = usize::from(u16::MAX);
     let options =
         DecoderOptions::new_fast().set_strict_mode(true).set_max_width(unlimited).set_max_height(unlimited);
@@ -43,14 +55,17 @@ fn decode_strictly(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
     let format = planar.into_iter().find(|format| {
         (0..format.plane_count()).map(|plane| format.plane_size(plane, size)).eq(sizes.iter().copied())
     });
-    if let (Some(format), Some(Stored::YCbCr | Stored::Luma)) = (format, stored) {
+    let format = format.filter(|_| matches!(stored, Some(Stored::YCbCr | Stored::Luma)));
+    if let Some(format) = format.filter(|_| colour == Colour::Kept) {
         let mut rest = frame.reshape(FrameLayout::new(format, size)?, ColorSpace::JPEG);
         let mut planes: Vec<_> = sizes.iter().filter_map(|size| rest.split_off_mut(..size.area())).collect();
         let strides: Vec<_> = sizes.iter().map(|size| size.width).collect();
         return raw.decode_into_planes_strided(&mut planes, &strides).map_err(damaged);
     }
     // Rare subsamplings, RGB and CMYK have no planar format here.
-    let pixels = frame.reshape(FrameLayout::new(PixelFormat::Rgb, size)?, ColorSpace::JPEG);
-    let options = options.jpeg_set_out_colorspace(Stored::RGB);
+    let (format, wanted) =
+        if format.is_some() { (PixelFormat::Gray, Stored::Luma) } else { (PixelFormat::Rgb, Stored::RGB) };
+    let pixels = frame.reshape(FrameLayout::new(format, size)?, ColorSpace::JPEG);
+    let options = options.jpeg_set_out_colorspace(wanted);
     JpegDecoder::new_with_options(ZCursor::new(jpeg), options).decode_into(pixels).map_err(damaged)
 }

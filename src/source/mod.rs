@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 pub use error::{Error, Result};
 pub use jpeg::decode_jpeg;
+pub(crate) use jpeg::{Colour, decode_jpeg_as};
 pub use mode::{Encoding, Mode, Rate, Request};
 pub(crate) use registry::registered;
 pub use registry::{SourceType, register};

@@ -88,10 +88,11 @@ impl Profile {
             profile.verdict = "The source has stopped giving frames: check it and its connection.".into();
             return profile;
         }
-        let busy =
-            [Step::Decode, Step::Processing].map(|step| rate(step) * series(step).mean_seconds(cutoff));
+        let load = |step| rate(step) * series(step).mean_seconds(cutoff);
+        let decoders = statistics.decoders.max(1) as f64;
+        let busy = load(Step::Decode) / decoders + load(Step::Processing);
         (profile.limited_by, profile.verdict) =
-            profile.judge(rate(Step::Processing), busy.iter().sum(), conditions);
+            profile.judge(rate(Step::Processing), busy, decoders, conditions);
         if statistics.last_outage_end > cutoff {
             profile.name_outages(kind);
         }

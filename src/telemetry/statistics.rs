@@ -34,7 +34,7 @@ impl Spread {
 /// What one frame cost the processing thread.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct FrameCost {
-    /// Decoding.
+    /// Decoding, divided by the number of frames that are decoded at once.
     pub decode: Duration,
     /// The pipeline.
     pub processing: Duration,
@@ -82,6 +82,8 @@ pub struct Statistics {
     pub lost: Losses,
     /// The latest frames, oldest first.
     pub timeline: VecDeque<FrameCost>,
+    /// The threads that decode.
+    pub(crate) decoders: usize,
     pub(super) outages: Outages,
     pub(super) last_outage_end: Option<Instant>,
     pub(super) series: [Series; Step::ALL.len()],

@@ -40,21 +40,22 @@ impl Profile {
         self.timings.get(&step).map_or(0.0, |spread| spread.median_ms)
     }
 
-    /// `busy` is the share of the time that the processing thread spent working.
+    /// `busy` is the share of the time that processing and each decoder spent working.
     pub(super) fn judge(
         &self,
         processed_fps: f64,
         busy: f64,
+        decoders: f64,
         conditions: &Conditions<'_>,
     ) -> (Limit, String) {
         let kind = conditions.source.map_or(Kind::Pipe, |info| info.kind);
         let (decode, processing, offered) =
             (self.median(Step::Decode), self.median(Step::Processing), self.source_fps);
-        let capacity = 1000.0 / (decode + processing).max(1e-6);
+        let capacity = 1000.0 / (decode / decoders + processing).max(1e-6);
         // Frames also go missing when they come in bursts, which is no fault of the thread that takes them.
         let overloaded = processed_fps < KEEPING_UP * offered && busy > 0.6;
         let behind = format!("too slow for the source's {offered:.0} fps");
-        if overloaded && decode > processing {
+        if overloaded && decode / decoders > processing {
             let advice = "try an uncompressed format or a smaller size";
             return (Limit::Decode, format!("Decoding takes {decode:.1} ms a frame, {behind}: {advice}."));
         }

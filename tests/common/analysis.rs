@@ -4,7 +4,7 @@ use fastrand::Rng;
 use framescope::{
     detectors::Options,
     image::*,
-    kernels::{Blur, CornerScore, Gradient},
+    kernels::{Blur, CornerScore, Gradient, SimdLevel},
     pipeline::*,
 };
 use serde_json::json;
@@ -14,7 +14,8 @@ use super::images::*;
 /// Every plane and figure, by plain loops.
 pub fn plainly(frame: FrameView<'_>, params: &Params) -> Analysis {
     let mut analysis = Analysis::default();
-    Analyzer::plain().run(frame, params, Wanted::PLANES, &mut analysis).unwrap();
+    let params = Params { simd: Some(SimdLevel::scalar()), minmax: MinMaxDevice::Cpu, ..params.clone() };
+    Analyzer::default().run(frame, &params, Wanted::PLANES, &mut analysis).unwrap();
     analysis
 }
 

@@ -177,6 +177,9 @@ fn find_corners(
     mut response: PlaneMut<'_, f32>,
     corners: &mut Vec<Corner>,
 ) -> Result<()> {
+    if scan.cpu.is_scalar() {
+        return crate::scalar::corners(scan, options, response, corners);
+    }
     options.check()?;
     let cpu = scan.cpu;
     scan.run(options.blur, &Response(options.score), scratch, response.reborrow())?;

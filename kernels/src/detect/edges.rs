@@ -103,6 +103,9 @@ fn find_edges(
     ridges: Option<PlaneMut<'_, u8>>,
     mut output: PlaneMut<'_, u8>,
 ) -> Result<usize> {
+    if scan.cpu.is_scalar() {
+        return crate::scalar::edges(scan, options, ridges, output);
+    }
     ridges.iter().try_for_each(|ridges| ridges.expect_size(scan.source.size()))?;
     let [low, high] = [options.low, options.high].map(|value| i16::try_from(value).unwrap_or(i16::MAX));
     let (cpu, canny) = (scan.cpu, Canny { low: low.min(high), high: low.max(high) });

@@ -90,6 +90,9 @@ fn find_peaks(
     options: &PeakOptions,
     output: PlaneMut<'_, u8>,
 ) -> Result<usize> {
+    if scan.cpu.is_scalar() {
+        return crate::scalar::peaks(scan, options, output);
+    }
     scan.run(options.blur, &Peaks { options: *options, height: output.size().height }, scratch, output)?;
     Ok(scratch.iter().map(|scratch| scratch.count).sum())
 }

@@ -71,6 +71,9 @@ impl Cpu {
     /// # Ok::<(), framescope_kernels::Error>(())
     /// ```
     pub fn histogram(&self, input: Plane<'_, u8>) -> [u32; 256] {
+        if self.is_scalar() {
+            return crate::scalar::histogram(input);
+        }
         let mut counters: Vec<_> = (0..self.threads_for(input.size())).map(|_| Counter::default()).collect();
         self.in_bands_with(input.size(), (), &mut counters, |counter, rows, ()| {
             vectorize!(self, simd => for (_, run) in input.runs(rows) {

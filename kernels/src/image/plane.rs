@@ -181,6 +181,11 @@ impl<'a, T: Copy> PlaneMut<'a, T> {
         Plane { rows: self.rows, borrow: PhantomData }
     }
 
+    /// The same pixels, read-only, for as long as they were borrowed.
+    pub(crate) fn into_view(self) -> Plane<'a, T> {
+        Plane { rows: self.rows, borrow: PhantomData }
+    }
+
     /// The same pixels for a shorter time, so that this view outlives a call that takes one.
     pub fn reborrow(&mut self) -> PlaneMut<'_, T> {
         PlaneMut { rows: self.rows, borrow: PhantomData }

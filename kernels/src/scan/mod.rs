@@ -31,6 +31,7 @@ pub use crate::{extract::ChannelReader, gradient::Operator};
 #[derive(Default)]
 pub struct Workspace {
     workers: Vec<Worker>,
+    pub(crate) scalar: crate::scalar::Memory,
 }
 
 impl Workspace {
@@ -94,6 +95,9 @@ impl<'a> Scan<'a> {
 
     /// Fills the channel's tap and the tally alone. Panics if that tap is not of the source's size.
     pub fn run_without_detector(self) {
+        if self.cpu.is_scalar() {
+            return crate::scalar::front(self);
+        }
         let Self { cpu, source, taps: Taps { channel, .. }, tally, workspace } = self;
         let size = source.size();
         channel.iter().for_each(|tap| assert_eq!(tap.size(), size, "the channel's tap has the wrong size"));

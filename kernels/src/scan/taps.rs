@@ -24,7 +24,7 @@ pub struct Taps<'a> {
 }
 
 impl Taps<'_> {
-    pub(super) fn expect_size(&self, size: Size) -> Result<()> {
+    pub(crate) fn expect_size(&self, size: Size) -> Result<()> {
         let mut bytes = [&self.channel, &self.blurred, &self.magnitude].into_iter().flatten();
         bytes.try_for_each(|plane| plane.expect_size(size))?;
         [&self.dx, &self.dy].into_iter().flatten().try_for_each(|plane| plane.expect_size(size))

@@ -6,7 +6,9 @@ use fearless_simd::Level;
 
 use crate::text::list;
 
-/// An instruction set that this CPU has: `neon`, `sse2`, `sse4.2`, `avx2` or `avx512`.
+const SCALAR: &str = "scalar";
+
+/// An instruction set that this CPU has: `neon`, `sse2`, `sse4.2`, `avx2` or `avx512`; or `scalar`.
 #[derive(Clone, Copy, Debug)]
 #[cfg_attr(feature = "serde", derive(serde_with::SerializeDisplay, serde_with::DeserializeFromStr))]
 pub struct SimdLevel {
@@ -15,7 +17,7 @@ pub struct SimdLevel {
 }
 
 impl SimdLevel {
-    /// Every level that this CPU can run, narrowest first.
+    /// Every vector level that this CPU can run, narrowest first.
     pub fn available() -> Vec<Self> {
         Self::levels().collect()
     }
@@ -38,6 +40,19 @@ impl SimdLevel {
     /// The widest level that this CPU can run.
     pub fn best() -> Self {
         Self::levels().last().unwrap_or(Self { name: "portable", level: Level::new() })
+    }
+
+    /// No vectors: every kernel and detector runs as a plain loop, on the calling thread.
+    ///
+    /// Code of your own under [`vectorize!`](crate::vectorize) gets the narrowest vectors.
+    pub fn scalar() -> Self {
+        Self { name: SCALAR, ..Self::levels().next().unwrap_or_else(Self::best) }
+    }
+
+    /// Whether this is [`scalar`](Self::scalar).
+    #[inline]
+    pub fn is_scalar(self) -> bool {
+        self.name == SCALAR
     }
 
     /// The proof that the CPU has this level, which [`vectorize!`](crate::vectorize) dispatches on.
@@ -84,7 +99,7 @@ impl FromStr for SimdLevel {
     /// Takes a level's name, with or without its punctuation, or `auto` for the best.
     fn from_str(text: &str) -> Result<Self, String> {
         let plain = |name: &str| name.replace(['.', '_', '-'], "").to_lowercase();
-        let levels = Self::available();
+        let levels: Vec<_> = [Self::scalar()].into_iter().chain(Self::levels()).collect();
         match levels.iter().find(|level| plain(level.name) == plain(text)) {
             Some(&level) => Ok(level),
             None if text == "auto" => Ok(Self::best()),

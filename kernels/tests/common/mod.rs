@@ -31,6 +31,7 @@ pub fn cpus(rng: &mut Rng) -> Vec<Cpu> {
     let kinds = [Cpu::new(), THREADED.with(Cpu::clone).with_band_rows(rng.usize(1..=7)).unwrap()];
     SimdLevel::available()
         .into_iter()
+        .chain([SimdLevel::scalar()])
         .flat_map(|level| kinds.clone().map(|cpu| cpu.with_simd(level)))
         .collect()
 }

@@ -29,7 +29,7 @@ pub struct Description {
     pub help: &'static str,
     /// Makes the detector.
     pub make: fn() -> Box<dyn Detect>,
-    /// Makes its plain twin, which `bench`, `profile` and the window time it and check it against.
+    /// Makes its plain twin, which runs under `--simd scalar`, and which it is raced and checked against.
     pub plain: Option<fn() -> Box<dyn Detect>>,
     /// Its parameters, in the order of their rows in the window.
     pub parameters: &'static [&'static dyn AnyParameter],

@@ -119,12 +119,24 @@ pub struct Wanted {
     pub gradient_counts: bool,
     /// The waveform of the channel.
     pub waveform: bool,
+    /// Nobody looks at the frame itself, so the rest of it need not be decoded.
+    pub(crate) only_channel: bool,
 }
 
 impl Wanted {
     /// Every plane, and no scopes.
-    pub const PLANES: Self =
-        Self { every_plane: true, planes: Vec::new(), gradient_counts: false, waveform: false };
+    pub const PLANES: Self = Self {
+        every_plane: true,
+        planes: Vec::new(),
+        gradient_counts: false,
+        waveform: false,
+        only_channel: false,
+    };
+
+    /// What the window shows at first: the magnitude and the scopes.
+    pub fn first_screen() -> Self {
+        Self { gradient_counts: true, waveform: true, ..Self::default() }.with(MAGNITUDE)
+    }
 
     /// Also asks for the plane of `output`.
     pub fn with(mut self, output: Output) -> Self {

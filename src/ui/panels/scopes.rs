@@ -154,9 +154,10 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
     };
     let (floor, accent) =
         (marks.iter().map(|mark| usize::from(mark.1) + 1).min().unwrap_or(0), plot.palette.accent);
+    let sampled = counts.iter().sum::<u32>() as f32;
     // Two magnitudes to a bar, as Sobel's are all even.
     plot.bars(counts.chunks(2).enumerate().map(|(bar, counts)| {
-        let height = logarithmic(counts.iter().sum::<u32>() as f32 / analysis.region.size.area() as f32);
+        let height = logarithmic(counts.iter().sum::<u32>() as f32 / sampled);
         (height, if 2 * bar + 1 >= floor { accent } else { accent.gamma_multiply(0.3) })
     }));
     for (row, &(parameter, value)) in marks.iter().enumerate() {

@@ -86,7 +86,8 @@ fn figures(ui: &mut Ui, params: &mut Params) {
 
 fn computation(ui: &mut Ui, params: &mut Params, gpu: &Answer<Result<String, Error>>) {
     heading(ui, "Computation");
-    let levels = [None].into_iter().chain(SimdLevel::available().into_iter().map(Some));
+    let levels =
+        [None].into_iter().chain(SimdLevel::available().into_iter().chain([SimdLevel::scalar()]).map(Some));
     let level_name = |level: Option<SimdLevel>| {
         level.map_or_else(|| format!("best ({})", SimdLevel::best()), |level| level.to_string())
     };

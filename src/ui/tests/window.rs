@@ -12,7 +12,7 @@ use crate::{
     image::{Channel, PixelFormat, PlaneBuf, Size},
     kernels::Cpu,
     link::Host,
-    pipeline::{Analysis, Detector, MinMaxDevice, Params, Processed, RunLimit},
+    pipeline::{Analysis, Analyzer, Detector, MinMaxDevice, Params, Processed, RunLimit, Wanted},
     source::{Request, Spec},
     ui::{
         Ending, Folders, Graphics, Launch, Quit, Settings, SettingsFile, settings::Overlays,
@@ -307,6 +307,14 @@ fn compare_keeps_a_while_b_is_tuned_and_a_snapshot_has_the_exact_planes() {
 
 fn has(found: &Analysis, name: &str) -> bool {
     found.planes.iter().any(|(output, _)| output.name == name)
+}
+
+#[test]
+fn the_benchmarks_window_stage_is_what_the_first_screen_computes() {
+    let (window, mut benched) = (Window::demo(), Analysis::default());
+    let Processed { frame, analysis, .. } = window.latest();
+    Analyzer::default().run(frame.view(), window.params(), Wanted::first_screen(), &mut benched).unwrap();
+    assert!(***analysis.as_ref().unwrap() == benched);
 }
 
 #[test]
