@@ -1,11 +1,13 @@
 """Print the tables of docs/performance.md. Run it through scripts/compare, which builds what it needs."""
 
 import argparse
+import ctypes
 import json
 import os
 import statistics
 import subprocess
 import tempfile
+import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -13,48 +15,20 @@ from typing import Any
 import cv2
 import numpy as np
 
-import opencv
+import opencv_stages
+from clips import ASSETS, Clip
 
 ROOT = Path(__file__).resolve().parent.parent
+JOBS = ["window", "pipeline", "edges", "corners"]
 KERNELS = ["extract", "derivative", "nms", "histogram", "minmax"]
-PHOTOS = ["coffee", "chelsea", "camera", "brick"]
-FULL_HD = "1920x1080"
-ROUNDS = 5
-
-# Arm Compute Library 20.08, counted the same way. A name with an underscore is in benches/kernels.rs.
-ACL_INSTRUCTIONS = {
-    "pipeline": 27.6,
-    "extract": 0.82,
-    "derivative": 1.46,
-    "histogram": 5.15,
-    "nms": 4.36,
-    "suppress_f32": 9.29,
-    "minmax": 15.8,
-    "min_max_location_s16": 15.7,
-    "min_max_location_f32": 16.4,
-}
+TUNED_ON = "coffee"
+OTHER_PHOTOS = ["chelsea", "camera", "brick"]
+ROUNDS = 3
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
-class Clip:
-    """Eight raw YUYV frames of a photograph, of noise, or of one grey."""
-
-    def __init__(self, folder: Path, scene: str, size: str) -> None:
-        width, height = map(int, size.split("x"))
-        self.path = folder / f"{scene}-{size}.yuyv"
-        self.name = f"{scene} {size}"
-        self.arguments = [str(self.path), "--format", "yuyv", "--size", size]
-        shape = (8, height, width, 2)
-        if scene == "noise":
-            np.random.default_rng(1).integers(0, 256, shape, np.uint8).tofile(self.path)
-        elif scene == "flat":
-            np.full(shape, 128, np.uint8).tofile(self.path)
-        elif not self.path.exists():
-            opencv.make_clip(str(ROOT / "assets" / f"{scene}.png"), width, height, str(self.path))
-        self.frames = np.fromfile(self.path, np.uint8).reshape(shape)
-
-
-def run(*command: str) -> str:
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def table(headings: list[str], rows: Iterable[Iterable[object]]) -> None:
@@ -68,6 +42,29 @@ def alternate(*contenders: Callable[[], float]) -> list[float]:
     """Each contender's median over rounds in which they take turns, since shared machines drift."""
     rounds = [[contender() for contender in contenders] for _ in range(ROUNDS)]
     return [statistics.median(times) for times in zip(*rounds, strict=True)]
+
+
+def median_microseconds(job: Callable[[Any], object], inputs: list[Any]) -> float:
+    samples: list[float] = []
+    deadline = time.perf_counter() + 0.25
+    while len(samples) < 20 or time.perf_counter() < deadline:
+        start = time.perf_counter()
+        job(inputs[len(samples) % len(inputs)])
+        samples.append(time.perf_counter() - start)
+    return statistics.median(samples) * 1e6
+
+
+def keep_freed_memory() -> None:
+    """Otherwise glibc returns OpenCV's temporaries after each call, and page faults triple Harris's time."""
+    libc = ctypes.CDLL(None)
+    libc.mallopt(M_MMAP_THRESHOLD, 1 << 25)
+    libc.mallopt(M_TRIM_THRESHOLD, 1 << 30)
+
+
+def instructions_a_pixel(command: list[str], pixels: int) -> float:
+    """The command ends with a count of iterations. Four more of them leave the start-up out."""
+    few, many = (int(run(ROOT / "scripts" / "count-instructions", *command, count)) for count in "15")
+    return (many - few) / (4 * pixels)
 
 
 class Comparison:
@@ -84,57 +81,81 @@ class Comparison:
         return lambda: float(self.bench(clip, stage, *flags)["stages"][stage]["median_us"])
 
     def race(self, clip: Clip, stage: str) -> list[float]:
-        peer = opencv.stages(clip.frames)[stage]
-        return alternate(self.ours(clip, stage), lambda: opencv.median_microseconds(peer, 8))
+        prepare, compositions = opencv_stages.stages(clip.frames)[stage]
+        inputs = [prepare(index) for index in range(len(clip.frames))]
+        return alternate(
+            self.ours(clip, stage), lambda: min(median_microseconds(c, inputs) for c in compositions)
+        )
 
-    def pipeline(self) -> None:
-        def row(scene: str, size: str) -> list[str]:
-            clip = Clip(self.folder, scene, size)
-            ours, theirs = self.race(clip, "pipeline")
-            # The pipeline reads two bytes a pixel and writes two, as a copy of the frame does.
-            target = np.empty_like(clip.frames[0])
-            floor = opencv.median_microseconds(lambda i: np.copyto(target, clip.frames[i]), 8)
-            return [clip.name, f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}x", f"{floor:.0f}"]
+    def count(self, clip: Clip, stage: str) -> list[float]:
+        command = [self.options.neon_program, "bench", *clip.arguments, "--threads", "1", "--stage", stage]
+        theirs = json.loads(run(ROOT / "scripts" / "opencv-aarch64", clip.path, clip.size, stage))
+        return [
+            instructions_a_pixel([*command, "--iterations"], clip.pixels),
+            theirs["instructions_per_pixel"][stage],
+        ]
 
-        sizes = [FULL_HD, "3840x2160", "1280x720", "1366x768", "640x480"]
-        others = [(scene, FULL_HD) for scene in [*PHOTOS[1:], "flat", "noise"]]
-        clips = [("coffee", size) for size in sizes] + others
-        table(["Pipeline", "framescope µs", "OpenCV µs", "Ratio", "Copy µs"], (row(*c) for c in clips))
+    def beside_opencv(
+        self, heading: str, measure: Callable[[Clip, str], list[float]], cell: Callable[[float, float], str]
+    ) -> None:
+        scenes = self.options.scene or [TUNED_ON, *OTHER_PHOTOS, "flat", "noise"]
+        clips = [Clip(self.folder, scene) for scene in scenes]
+        stages = self.options.stage or JOBS + KERNELS
+        table(
+            [heading, *scenes],
+            ([f"`{stage}`", *(cell(*measure(clip, stage)) for clip in clips)] for stage in stages),
+        )
 
-    def kernels(self) -> None:
-        clip = Clip(self.folder, "coffee", FULL_HD)
-        times = {stage: self.race(clip, stage) for stage in [*KERNELS, "edges", "corners"]}
-        noise = Clip(self.folder, "noise", FULL_HD)
-        lumas = np.ascontiguousarray(noise.frames[..., 0])
-        for low, high in [(1, 2), (1, 1000)]:
+    def instructions(self) -> None:
+        self.beside_opencv("Ours / OpenCV's", self.count, lambda ours, theirs: f"{ours:.2f} / {theirs:.2f}")
 
-            def canny(index: int, low: int = low, high: int = high) -> object:
-                return cv2.Canny(lumas[index], low, high)
+    def times(self) -> None:
+        self.beside_opencv(
+            "µs, and speed-up", self.race, lambda ours, theirs: f"{ours:.0f}, {theirs / ours:.1f}x"
+        )
 
-            ours = self.ours(noise, "edges", "--low", str(low), "--high", str(high))
-            times[f"edges on noise, {low} and {high}"] = alternate(
-                ours, lambda: opencv.median_microseconds(canny, 8)
-            )
-        rows = [[name, f"{a:.0f}", f"{b:.0f}", f"{b / a:.1f}x"] for name, (a, b) in times.items()]
-        mean = statistics.geometric_mean(times[stage][1] / times[stage][0] for stage in KERNELS)
-        rows.insert(len(KERNELS), ["geometric mean of the five", "", "", f"{mean:.1f}x"])
-        table(["Stage at 1080p", "framescope µs", "OpenCV µs", "Ratio"], rows)
+    def types(self) -> None:
+        def row(name: str) -> list[str]:
+            return [
+                f"`{name}`",
+                f"{instructions_a_pixel([self.options.neon_benchmarks, '--repeat', name], 1920 * 1080):.2f}",
+            ]
 
-    def threads(self) -> None:
+        names = ["suppress_f32", "suppress_half", "min_max_location_s16", "min_max_location_f32"]
+        table(["Benchmark", "NEON instructions a pixel"], map(row, names))
+
+    def sizes(self) -> None:
         def row(size: str) -> list[str]:
-            clip = Clip(self.folder, "coffee", size)
-            one, two = alternate(*(self.ours(clip, "pipeline", "--threads", n) for n in "12"))
-            return [size, f"{one:.0f}", f"{two:.0f}", f"{one / two:.2f}x"]
+            clip = Clip(self.folder, TUNED_ON, size)
+            ours, theirs = self.race(clip, "window")
+            gains = (
+                alternate(*(self.ours(clip, job, "--threads", count) for count in "12"))
+                for job in ("window", "edges", "corners")
+            )
+            return [size, f"{ours:.0f}, {theirs / ours:.1f}x", *(f"{one / two:.2f}x" for one, two in gains)]
 
-        sizes = ["640x480", "1280x720", FULL_HD, "3840x2160"]
-        table(["Pipeline", "One thread µs", "Two threads µs", "Ratio"], map(row, sizes))
+        headings = ["Size", "`window` µs, and speed-up", "Two threads: `window`", "`edges`", "`corners`"]
+        table(headings, map(row, ["640x480", "1280x720", "1920x1080", "3840x2160"]))
+
+    def scalar(self) -> None:
+        clip, loops = Clip(self.folder, TUNED_ON), self.folder / "plain-loops"
+        run("cc", "-O2", "-fno-tree-vectorize", "-o", loops, ROOT / "benches" / "plain-loops.c")
+
+        def row(stage: str) -> list[str]:
+            # The C loops take their best time on one frame, and their pipeline has no min/max.
+            ours = self.ours(clip, stage, "--simd", "scalar", "--frames", "1")
+            scalar, in_c = alternate(ours, lambda: float(json.loads(run(loops, clip.path))[stage]))
+            return [f"`{stage}`", f"{scalar:.0f}", f"{in_c:.0f}", f"{scalar / in_c:.2f}"]
+
+        table(["Stage", "`--simd scalar` µs", "Plain C µs", "Ratio"], map(row, [*KERNELS[:4], "pipeline"]))
 
     def agreement(self) -> None:
         def row(photo: str) -> list[str]:
-            source = str(ROOT / "assets" / f"{photo}.png")
-            analyze = [self.options.program, "analyze", source, "--detector"]
-            run(*analyze, "edges", "--save-planes", str(self.folder))
-            gray, edges = (np.load(self.folder / f"000000-{name}.npy") for name in ("channel", "edges"))
+            analyze = [self.options.program, "analyze", str(ASSETS / f"{photo}.png"), "--detector"]
+            run(*analyze, "edges", "--save-planes", self.folder / photo)
+            gray, edges = (
+                np.load(self.folder / photo / f"000000-{name}.npy") for name in ("channel", "edges")
+            )
             canny = cv2.Canny(gray, 50, 150)
             shares = [np.count_nonzero(edges & canny) / np.count_nonzero(edges | canny)]
             for score in ("harris", "shi-tomasi"):
@@ -144,35 +165,22 @@ class Comparison:
                 shares.append(min(near.any(axis=0).mean(), near.any(axis=1).mean()))
             return [photo, *(f"{share:.1%}" for share in shares)]
 
-        table(["Photograph", "Edges, overlap", "Harris", "Shi-Tomasi"], map(row, PHOTOS))
-
-    def instructions(self) -> None:
-        clip = Clip(self.folder, "coffee", FULL_HD)
-
-        def row(name: str) -> list[object]:
-            command = [self.options.neon_program, "bench", *clip.arguments, "--threads", "1"]
-            command += ["--stage", name, "--iterations"]
-            if "_" in name:
-                command = [self.options.neon_benchmarks, "--repeat", name]
-            counter = [str(ROOT / "scripts" / "count-instructions"), *command]
-            counts = [subprocess.run([*counter, n], check=True, capture_output=True).stdout for n in "15"]
-            ours = (int(counts[1]) - int(counts[0])) / (4 * 1920 * 1080)
-            return [name, f"{ours:.2f}", ACL_INSTRUCTIONS[name], f"{ours / ACL_INSTRUCTIONS[name]:.0%}"]
-
-        headings = ["NEON instructions a pixel", "framescope", "Arm Compute Library", "Share"]
-        table(headings, map(row, ACL_INSTRUCTIONS))
+        table(["Photograph", "Edges, overlap", "Harris", "Shi-Tomasi"], map(row, [TUNED_ON, *OTHER_PHOTOS]))
 
 
 def main() -> None:
-    tables = ["pipeline", "kernels", "threads", "agreement", "instructions"]
+    tables = ["instructions", "types", "times", "sizes", "scalar", "agreement"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", action="append", choices=tables, help="all of them unless given")
+    parser.add_argument("--scene", action="append", help="a photograph in assets, flat or noise")
+    parser.add_argument("--stage", action="append", choices=JOBS + KERNELS)
     parser.add_argument("--simd", default="auto")
     for name in ("--program", "--neon-program", "--neon-benchmarks"):
         parser.add_argument(name, required=True)
     options = parser.parse_args()
 
     cv2.setNumThreads(1)
+    keep_freed_memory()
     with tempfile.TemporaryDirectory() as folder:
         comparison = Comparison(Path(folder), options)
         machine = comparison.bench(Clip(Path(folder), "flat", "64x64"), "extract", "--iterations", "1")
