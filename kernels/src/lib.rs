@@ -25,6 +25,7 @@ mod derivative;
 mod detect;
 mod error;
 mod extract;
+mod f16;
 #[cfg(feature = "gpu")]
 pub mod gpu;
 mod gradient;
@@ -36,6 +37,7 @@ pub mod reference;
 pub mod scan;
 pub mod simd;
 mod suppress;
+mod suppress_half;
 mod text;
 
 pub use blur::Blur;

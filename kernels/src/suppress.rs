@@ -8,10 +8,13 @@
 //!
 //! So of equal neighbours the last in row-major order stays. All other pixels become 0.
 
+use std::ops::Range;
+
 use crate::{
-    Border, Cpu, Result, Sample,
+    Border, Cpu, Result, Sample, f16,
     image::{Plane, PlaneMut},
     simd::{Bordered, Line, Mask, prelude::*},
+    suppress_half,
 };
 
 impl Cpu {
@@ -33,7 +36,9 @@ impl Cpu {
         border: Border<T>,
         output: PlaneMut<'_, T>,
     ) -> Result<()> {
-        self.suppress_at(Exact, input, border, output)
+        self.suppress_in_bands(input, border, output, |input, rows, band| {
+            vectorize!(self, simd => suppress_band(simd, Exact, input, rows, band));
+        })
     }
 
     /// Like [`suppress`](Self::suppress), on the values rounded to half precision. Writes the rounded value.
@@ -54,32 +59,60 @@ impl Cpu {
         border: Border<f32>,
         output: PlaneMut<'_, f32>,
     ) -> Result<()> {
-        self.suppress_at(Half { scale: 1.0 }, input, border, output)
+        self.suppress_in_bands(input, border, output, |input, rows, band| {
+            vectorize!(self, simd => if f16::is_supported(simd) {
+                suppress_half::suppress_band(simd, input, rows, band);
+            } else {
+                suppress_band(simd, Half { scale: 1.0 }, input, rows, band);
+            });
+        })
     }
 
-    fn suppress_at<T: Sample>(
+    fn suppress_in_bands<T: Sample>(
         &self,
-        precision: impl Precision<T>,
         input: Plane<'_, T>,
         border: Border<T>,
         output: PlaneMut<'_, T>,
+        work: impl Fn(&Bordered<'_, T>, Range<usize>, PlaneMut<'_, T>) + Sync,
     ) -> Result<()> {
         let input = Bordered::new(input, border);
         let Some(output) = input.written(Some(output))? else { return Ok(()) };
-        self.in_bands(output.size(), output, |rows, mut band| {
-            let mut outputs = rows.zip(band.rows_mut());
-            // Four rows at a time share half of their loads and maxima.
-            vectorize!(self, simd => while let Some((y, first)) = outputs.next() {
-                if outputs.len() >= 3 {
-                    let [b, c, d] = std::array::from_fn(|_| outputs.next().map_or(&mut [][..], |row| row.1));
-                    suppress_rows(simd, precision, &input.lines::<6>(y), [first, b, c, d]);
-                } else {
-                    suppress_rows(simd, precision, &input.lines::<3>(y), [first]);
-                }
-            });
-        });
+        self.in_bands(output.size(), output, |rows, band| work(&input, rows, band));
         Ok(())
     }
+}
+
+/// The rows that are suppressed at a time, so as to share half of their loads and maxima.
+pub(super) const GROUP: usize = 4;
+
+#[inline(always)]
+fn suppress_band<S: Simd, T: Sample>(
+    simd: S,
+    precision: impl Precision<T>,
+    input: &Bordered<'_, T>,
+    rows: Range<usize>,
+    mut band: PlaneMut<'_, T>,
+) {
+    let mut outputs = rows.zip(band.rows_mut());
+    while let Some((y, first)) = outputs.next() {
+        match next_group(first, &mut outputs) {
+            Ok(group) => suppress_rows(simd, precision, &input.lines::<{ GROUP + 2 }>(y), group),
+            Err(row) => suppress_rows(simd, precision, &input.lines::<3>(y), [row]),
+        }
+    }
+}
+
+/// `first` with the rows that complete its group, or alone if too few are left.
+#[inline(always)]
+pub(super) fn next_group<'a, T>(
+    first: &'a mut [T],
+    rest: &mut impl ExactSizeIterator<Item = (usize, &'a mut [T])>,
+) -> Result<[&'a mut [T]; GROUP], &'a mut [T]> {
+    if rest.len() < GROUP - 1 {
+        return Err(first);
+    }
+    let [b, c, d] = std::array::from_fn(|_| rest.next().map_or(&mut [][..], |row| row.1));
+    Ok([first, b, c, d])
 }
 
 /// The rounding under which values are compared. It keeps their order, so it can follow the maxima.
@@ -172,7 +205,10 @@ pub(super) fn suppress_above<S: Simd, T: Sample, P: Precision<T>>(
 
 /// Whether the centre of each 3x3 neighbourhood stays.
 #[inline(always)]
-fn stays<S: Simd, T: Sample>(precision: impl Precision<T>, rows: [[T::Vector<S>; 3]; 3]) -> Mask<S, T> {
+pub(super) fn stays<S: Simd, T: Sample>(
+    precision: impl Precision<T>,
+    rows: [[T::Vector<S>; 3]; 3],
+) -> Mask<S, T> {
     let [above, [left, centre, right], below] = rows;
     let earlier = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(above), left));
     let later = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(below), right));
