@@ -1,24 +1,24 @@
 //! Corners with the conventions of `cv2.goodFeaturesToTrack`.
 //!
-//! With `a`, `b`, `c` the sums of `dx²`, `dx dy`, `dy²` over a 3x3 block of Sobel gradients:
-//!
-//! ```text
-//! Harris      a c - b² - 0.04 (a + c)²
-//! Shi-Tomasi  (a + c) / 2 - sqrt(((a - c) / 2)² + b²)
-//! ```
-//!
-//! The sums are whole numbers below 2^24, so `f32` holds them exactly and every SIMD level agrees.
+//! The first pass writes the scores. Only then is the best known, and with it the least that a corner needs, so a
+//! second pass finds the local maxima. It reads only the tiles that have such a score.
+
+use std::ops::Range;
 
 use strum::{Display, EnumMessage, EnumString, VariantArray};
 
-use super::spacing::Spacing;
+use super::{
+    response::{TILE, TileBest, score_row},
+    spacing::Spacing,
+    window::Window,
+};
 use crate::{
     Blur, Border, Cpu, Result,
     error::require,
     image::{Plane, PlaneMut, Point, Size},
     scan::{ChannelReader, Operator, Ring, RowDetector, Scan, Workspace},
-    simd::{Bordered, Line, prelude::*},
-    suppress::{Exact, Half, suppress_above},
+    simd::{Line, prelude::*},
+    suppress::{Exact, Half, Precision, stays},
     text::not_one_of,
 };
 
@@ -167,19 +167,23 @@ impl CornerFinder {
 #[derive(Default)]
 struct Memory {
     scratch: Vec<Scratch>,
+    tiles: Vec<TileBest>,
     spacing: Spacing,
 }
 
 fn find_corners(
     scan: Scan<'_>,
-    Memory { scratch, spacing }: &mut Memory,
+    Memory { scratch, tiles, spacing }: &mut Memory,
     options: &CornerOptions,
     mut response: PlaneMut<'_, f32>,
     corners: &mut Vec<Corner>,
 ) -> Result<()> {
     options.check()?;
-    let cpu = scan.cpu;
-    scan.run(options.blur, &Response(options.score), scratch, response.reborrow())?;
+    let (cpu, size) = (scan.cpu, scan.source.size());
+    let tiles_across = size.width.div_ceil(TILE);
+    tiles.resize_with(tiles_across * size.height, TileBest::default);
+    let detector = Response { score: options.score, tiles, tiles_across };
+    scan.run(options.blur, &detector, scratch, response.reborrow())?;
     corners.clear();
     let best = scratch.iter().map(|scratch| scratch.best).fold(0.0, f32::max);
     if best == 0.0 {
@@ -189,31 +193,46 @@ fn find_corners(
     // Scores are tiny, and would vanish below the range of `f16`.
     let half = options.half_precision.then(|| Half { scale: 1024.0 / best });
 
-    let interior = Bordered::new(response.view(), Border::Undefined);
-    cpu.in_bands_with(interior.written_size(), (), scratch, |scratch, rows, ()| {
-        vectorize!(cpu, simd => for y in rows {
-            collect_maxima(simd, &interior.lines(y), y + 1, floor, half, scratch);
+    let (scores, interior) = (response.view(), Size::new(size.width, size.height.saturating_sub(2)));
+    cpu.in_bands_with(interior, (), scratch, |Scratch { candidates, .. }, rows, ()| {
+        vectorize!(cpu, simd => for y in rows.start + 1..=rows.end {
+            for columns in interior_runs_above(floor, detector.tiles_of(y), size.width) {
+                match half {
+                    Some(half) => collect_maxima(simd, half, scores, y, columns, floor, candidates),
+                    None => collect_maxima(simd, Exact, scores, y, columns, floor, candidates),
+                }
+            }
         });
     });
     let candidates = scratch.iter_mut().flat_map(|scratch| scratch.candidates.drain(..));
-    spacing.select(candidates, response.size(), options, corners);
+    spacing.select(candidates, size, options, corners);
     Ok(())
 }
 
-struct Response(CornerScore);
+struct Response<'a> {
+    score: CornerScore,
+    tiles: &'a [TileBest],
+    tiles_across: usize,
+}
+
+impl Response<'_> {
+    #[inline]
+    fn tiles_of(&self, y: usize) -> &[TileBest] {
+        &self.tiles[y * self.tiles_across..][..self.tiles_across]
+    }
+}
 
 #[derive(Default)]
 #[repr(align(128))]
 struct Scratch {
-    dx: Ring<i16>,
-    dy: Ring<i16>,
-    moments: [Vec<f32>; 3],
+    dx: Window,
+    dy: Window,
     /// The greatest score so far, or 0.
     best: f32,
     candidates: Vec<Corner>,
 }
 
-impl RowDetector for Response {
+impl RowDetector for Response<'_> {
     type Output = f32;
     type Scratch = Scratch;
     const MEASURE_REACH: usize = 1;
@@ -228,94 +247,61 @@ impl RowDetector for Response {
     }
 
     fn prepare(&self, scratch: &mut Scratch, size: Size) {
-        scratch.dx.prepare(size, 3, Border::Reflect);
-        scratch.dy.prepare(size, 3, Border::Reflect);
-        scratch.moments.iter_mut().for_each(|row| row.resize(size.width, 0.0));
+        scratch.dx.prepare(size);
+        scratch.dy.prepare(size);
         scratch.best = 0.0;
     }
 
-    fn measure<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, input: &Ring<u8>) {
-        self.gradient().apply(simd, &input.lines(y), scratch.dx.row_mut(y), scratch.dy.row_mut(y));
+    fn measure<S: Simd>(&self, simd: S, Scratch { dx, dy, .. }: &mut Scratch, y: usize, input: &Ring<u8>) {
+        self.gradient().apply(simd, &input.lines(y), dx.row_mut(y), dy.row_mut(y));
+        dx.reflect_ends(y);
+        dy.reflect_ends(y);
     }
 
     fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [f32]) {
-        let sums = scratch.moments.each_mut().map(Vec::as_mut_slice);
-        sum_columns(simd, &scratch.dx.lines(y), &scratch.dy.lines(y), sums);
-        let sums = scratch.moments.each_ref().map(|row| Border::Reflect.line(row));
-        scratch.best = scratch.best.max(score_row(simd, self.0, sums, output));
+        let gradients = [scratch.dx.reflected_around(y), scratch.dy.reflected_around(y)];
+        score_row(simd, self.score, &gradients, output, self.tiles_of(y));
+        scratch.best = self.tiles_of(y).iter().map(TileBest::get).fold(scratch.best, f32::max);
     }
 }
 
-/// Sums `dx²`, `dx dy` and `dy²` over three rows.
-#[simd]
-fn sum_columns<S: Simd>(simd: S, dx: &[Line<'_, i16>; 3], dy: &[Line<'_, i16>; 3], sums: [&mut [f32]; 3]) {
-    let (dx, dy, [xx_row, xy_row, yy_row]) = (*dx, *dy, sums);
-    sweep!(simd, xx_row.len(), S::i16s::LEN, |at| {
-        let [mut xx, mut xy, mut yy] = [[S::f32s::splat(simd, 0.0); 2]; 3];
-        for row in 0..3 {
-            let dx: [S::i32s; 2] = at.load::<S::i16s>(dx[row].pixels).widen().into();
-            let dy: [S::i32s; 2] = at.load::<S::i16s>(dy[row].pixels).widen().into();
-            for half in 0..2 {
-                let (dx, dy): (S::f32s, S::f32s) = (dx[half].to_float(), dy[half].to_float());
-                xx[half] = dx.mul_add(dx, xx[half]);
-                xy[half] = dx.mul_add(dy, xy[half]);
-                yy[half] = dy.mul_add(dy, yy[half]);
-            }
-        }
-        at.store_many(xx, xx_row);
-        at.store_many(xy, xy_row);
-        at.store_many(yy, yy_row);
+/// The columns of each run of `tiles` with a score above `floor`, less the outermost two of the row.
+#[inline]
+fn interior_runs_above(floor: f32, tiles: &[TileBest], width: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut end = 0;
+    let runs = std::iter::from_fn(move || {
+        let start = end + tiles[end..].iter().position(|tile| tile.get() > floor)?;
+        end = start + tiles[start..].iter().take_while(|tile| tile.get() > floor).count();
+        Some((start * TILE).max(1)..(end * TILE).min(width - 1))
     });
+    runs.filter(|columns| !columns.is_empty())
 }
 
-/// Returns the greatest score, or 0.
+/// Adds the local maxima above `floor` in some interior `columns` of row `y` to `candidates`.
 #[simd]
-fn score_row<S: Simd>(
+fn collect_maxima<S: Simd, P: Precision<f32>>(
     simd: S,
-    score: CornerScore,
-    column_sums: [Line<'_, f32>; 3],
-    output: &mut [f32],
-) -> f32 {
-    let mut best = S::f32s::splat(simd, 0.0);
-    sweep!(simd, output.len(), S::f32s::LEN, |at| {
-        let mut moments = [S::f32s::splat(simd, 0.0); 3];
-        for (moment, line) in moments.iter_mut().zip(column_sums) {
-            let [left, centre, right] = at.neighbours::<S::f32s>(line);
-            *moment = (left + centre + right) * CornerOptions::MOMENT_SCALE;
-        }
-        let [a, b, c] = moments;
-        let (trace, spread) = (a + c, (a - c) * 0.5);
-        let response = match score {
-            CornerScore::Harris => a * c - b * b - trace * trace * CornerOptions::HARRIS_K,
-            CornerScore::ShiTomasi => trace * 0.5 - (spread * spread + b * b).sqrt(),
-        };
-        at.store(response, output);
-        // Read back, so that the lanes past the end of a short row are zero.
-        best = best.max(at.load::<S::f32s>(output));
-    });
-    best.reduce_max()
-}
-
-/// Adds the local maxima above `floor` in the interior of row `y` to the candidates.
-#[simd]
-fn collect_maxima<S: Simd>(
-    simd: S,
-    lines: &[Line<'_, f32>; 3],
+    precision: P,
+    scores: Plane<'_, f32>,
     y: usize,
+    columns: Range<usize>,
     floor: f32,
-    half: Option<Half>,
-    scratch: &mut Scratch,
+    candidates: &mut Vec<Corner>,
 ) {
-    let maxima = &mut scratch.moments[0][..lines[1].pixels.len()];
-    let count = match half {
-        Some(half) => suppress_above(simd, half, lines, floor, maxima),
-        None => suppress_above(simd, Exact, lines, floor, maxima),
+    let line = |y: usize| {
+        let row = scores.row(y);
+        Line { pixels: &row[columns.clone()], left: row[columns.start - 1], right: row[columns.end] }
     };
-    if count == 0 {
-        return;
-    }
-    sweep!(simd, maxima.len(), S::f32s::LEN, |at| {
-        let columns = at.new_columns(at.load::<S::f32s>(maxima).simd_gt(0.0));
-        scratch.candidates.extend(columns.map(|x| Corner { point: Point::new(x + 1, y), score: maxima[x] }));
+    let (above, centre, below) = (line(y - 1), line(y), line(y + 1));
+    sweep!(simd, centre.pixels.len(), S::f32s::LEN, |at| {
+        let here: S::f32s = at.load(centre.pixels);
+        if !here.simd_gt(floor).any_true() {
+            return;
+        }
+        let kept =
+            stays::<S, f32>(precision, [at.neighbours(above), at.neighbours(centre), at.neighbours(below)]);
+        for x in at.new_columns(kept & here.simd_gt(floor) & precision.round::<S>(here).simd_gt(0.0)) {
+            candidates.push(Corner { point: Point::new(columns.start + x, y), score: centre.pixels[x] });
+        }
     });
 }

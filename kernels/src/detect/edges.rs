@@ -1,11 +1,17 @@
 //! Canny edges with OpenCV's conventions: 3x3 Sobel, L1 magnitude and a replicated border.
 
-use super::hysteresis;
+use std::ops::Range;
+
+use super::{
+    hysteresis::{RidgeMap, Trail},
+    ridges::{self, Thresholds},
+    window::Window,
+};
 use crate::{
-    Blur, Border, Cpu, Result,
-    image::{Plane, PlaneMut, Point, Size},
+    Blur, Cpu, Result,
+    image::{Plane, PlaneMut, Size},
     scan::{ChannelReader, Operator, Ring, RowDetector, Scan, Workspace},
-    simd::{Line, prelude::*},
+    simd::prelude::*,
 };
 
 /// A ridge pixel above the high threshold, and every pixel of a finished edge.
@@ -93,41 +99,57 @@ impl EdgeFinder {
 #[derive(Default)]
 struct Memory {
     scratch: Vec<Scratch>,
-    trail: Vec<Point>,
+    map: RidgeMap,
+    trail: Trail,
 }
 
 fn find_edges(
     scan: Scan<'_>,
-    Memory { scratch, trail }: &mut Memory,
+    Memory { scratch, map, trail }: &mut Memory,
     options: &EdgeOptions,
     ridges: Option<PlaneMut<'_, u8>>,
     mut output: PlaneMut<'_, u8>,
 ) -> Result<usize> {
-    ridges.iter().try_for_each(|ridges| ridges.expect_size(scan.source.size()))?;
-    let [low, high] = [options.low, options.high].map(|value| i16::try_from(value).unwrap_or(i16::MAX));
-    let (cpu, canny) = (scan.cpu, Canny { low: low.min(high), high: low.max(high) });
-    scan.run(options.blur, &canny, scratch, output.reborrow())?;
-    if let Some(mut ridges) = ridges {
-        ridges.copy_from(output.view());
+    let (cpu, size) = (scan.cpu, scan.source.size());
+    output.expect_size(size)?;
+    map.prepare(size);
+    let thresholds = Thresholds::new(options.low, options.high);
+    let canny = Canny { thresholds, map, draws_ridges: ridges.is_some() };
+    match ridges {
+        Some(ridges) => scan.run(options.blur, &canny, scratch, ridges)?,
+        None => scan.run(options.blur, &canny, scratch, output.reborrow())?,
     }
-    Ok(vectorize!(cpu, simd => hysteresis::apply(simd, output, trail)))
+    for &y in scratch.iter().flat_map(|scratch| &scratch.seams) {
+        map.join(y, 0..size.height, trail);
+    }
+    cpu.in_bands_with(size, output, scratch, |scratch, rows, mut band| {
+        vectorize!(cpu, simd => for (y, row) in rows.zip(band.rows_mut()) {
+            scratch.edge_pixels += map.draw_edges(simd, y, row);
+        });
+    });
+    Ok(scratch.iter().map(|scratch| scratch.edge_pixels).sum())
 }
 
-#[derive(Clone, Copy)]
-struct Canny {
-    low: i16,
-    high: i16,
+/// Fills `map`. The pass's output is written only if it is to show the ridges.
+struct Canny<'a> {
+    thresholds: Thresholds,
+    map: &'a RidgeMap,
+    draws_ridges: bool,
 }
 
 #[derive(Default)]
+#[repr(align(128))]
 struct Scratch {
-    dx: Ring<i16>,
-    dy: Ring<i16>,
-    strength: Ring<i16>,
-    marks: Vec<u16>,
+    slopes: Window,
+    /// The rows that this thread has decided since it last skipped any.
+    band: Range<usize>,
+    /// The first rows of its bands, which are not yet joined to the rows above them.
+    seams: Vec<usize>,
+    trail: Trail,
+    edge_pixels: usize,
 }
 
-impl RowDetector for Canny {
+impl RowDetector for Canny<'_> {
     type Output = u8;
     type Scratch = Scratch;
     const MEASURE_REACH: usize = 1;
@@ -138,71 +160,29 @@ impl RowDetector for Canny {
     }
 
     fn prepare(&self, scratch: &mut Scratch, size: Size) {
-        // Two rows of gradient are enough, and leave more of the cache.
-        scratch.dx.prepare(size, 2, Border::Undefined);
-        scratch.dy.prepare(size, 2, Border::Undefined);
-        scratch.strength.prepare(size, 3, Border::Constant(0));
-        scratch.marks.resize(size.width, 0);
+        scratch.slopes.prepare(size);
+        scratch.seams.clear();
+        (scratch.band, scratch.edge_pixels) = (0..0, 0);
     }
 
     fn measure<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, input: &Ring<u8>) {
-        let (dx, dy) = (scratch.dx.row_mut(y), scratch.dy.row_mut(y));
-        self.gradient().apply(simd, &input.lines(y), dx, dy);
-        strength_row(simd, dx, dy, scratch.strength.row_mut(y));
+        ridges::measure_slopes(simd, self.thresholds, &input.lines(y), scratch.slopes.row_mut(y));
     }
 
+    #[simd]
     fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [u8]) {
-        let (dx, dy) = (scratch.dx.row(y), scratch.dy.row(y));
-        mark_ridges(simd, *self, dx, dy, &scratch.strength.lines(y), &mut scratch.marks);
-        narrow_row(simd, &scratch.marks, output);
-    }
-}
-
-#[simd]
-fn strength_row<S: Simd>(simd: S, dx: &[i16], dy: &[i16], output: &mut [i16]) {
-    sweep!(simd, output.len(), S::i16s::LEN, |at| {
-        at.store(at.load::<S::i16s>(dx).abs() + at.load::<S::i16s>(dy).abs(), output);
-    });
-}
-
-/// Marks the pixels that are stronger than both neighbours along their gradient.
-#[simd]
-fn mark_ridges<S: Simd>(
-    simd: S,
-    canny: Canny,
-    dx: &[i16],
-    dy: &[i16],
-    strength: &[Line<'_, i16>; 3],
-    marks: &mut [u16],
-) {
-    let [above, centre, below] = *strength;
-    let nothing = S::u16s::splat(simd, 0);
-    let (weak, strong) = (S::u16s::splat(simd, WEAK.into()), S::u16s::splat(simd, STRONG.into()));
-    sweep!(simd, marks.len(), S::i16s::LEN, |at| {
-        let [left, here, right] = at.neighbours::<S::i16s>(centre);
-        if !here.simd_gt(canny.low).any_true() {
-            return at.store(nothing, marks);
+        let (slopes, thresholds) = (scratch.slopes.around(y), self.thresholds);
+        for (index, word) in self.map.row(y).iter().enumerate() {
+            word.set(ridges::mark(simd, thresholds, slopes, index));
         }
-        let [up_left, up, up_right] = at.neighbours::<S::i16s>(above);
-        let [down_left, down, down_right] = at.neighbours::<S::i16s>(below);
-        let (dx, dy): (S::i16s, S::i16s) = (at.load(dx), at.load(dy));
-        // floor(|dx| tan 22.5°) with OpenCV's 13573 / 32768. That is 53 * 256 + 5, and 1020 * 53 fits.
-        let across = dx.unsigned_abs();
-        let shallow = ((across * 53 + ((across * 5) >> 8)) >> 7).cast_signed();
-        let steep = shallow + dx.abs() + dx.abs();
-        // Along a row or a column, a tie goes to the earlier pixel.
-        let diagonal = (dx ^ dy).simd_lt(0).select(up_right.max(down_left), up_left.max(down_right));
-        let rival = dy.abs().simd_gt(steep).select(up.max(down - 1), diagonal);
-        let rival = dy.abs().simd_gt(shallow).select(rival, left.max(right - 1));
-        let mark = here.simd_gt(canny.high).select(strong, weak);
-        at.store(here.simd_gt(rival.max(canny.low)).select(mark, nothing), marks);
-    });
-}
-
-#[simd]
-fn narrow_row<S: Simd>(simd: S, marks: &[u16], output: &mut [u8]) {
-    sweep!(simd, output.len(), S::u8s::LEN, |at| {
-        let [low, high] = at.load_many::<S::u16s, 2>(marks);
-        at.store(low.narrow(high), output);
-    });
+        if self.draws_ridges {
+            self.map.draw_ridges(simd, y, output);
+        }
+        if y != scratch.band.end {
+            scratch.band.start = y;
+            scratch.seams.push(y);
+        }
+        scratch.band.end = y + 1;
+        self.map.join(y, scratch.band.clone(), &mut scratch.trail);
+    }
 }

@@ -1,64 +1,189 @@
-//! Keeps the weak ridge pixels that are joined to a strong one, and drops the rest.
+//! Keeps the weak ridge pixels that are joined to a strong one, on a map with two bits for each pixel.
 //!
-//! It runs over the whole plane after the bands, so their seams do not matter. Vectors find the weak
-//! pixels that touch a strong one, and only those start a walk. A pixel joins the trail at most once.
+//! Each band joins every new row to the one above it, and follows weak pixels back up as far as its own top.
+//! The seams between bands are then joined in the same way, with the whole map in reach. Every step of a walk
+//! makes a weak pixel strong for good, so the time is linear in the pixels.
 
-use super::{STRONG, WEAK};
-use crate::{
-    Border,
-    image::{PlaneMut, Point, Size},
-    min_max::count_equal,
-    simd::prelude::*,
+use std::{
+    ops::Range,
+    sync::atomic::{AtomicU64, Ordering::Relaxed},
 };
 
-/// Returns the number of edge pixels.
-#[simd]
-pub(super) fn apply<S: Simd>(simd: S, plane: PlaneMut<'_, u8>, trail: &mut Vec<Point>) -> usize {
-    let mut plane = plane;
-    let Size { width, height } = plane.size();
-    for y in 0..height {
-        let view = plane.view();
-        let lines = Border::Replicate.lines::<3>(y, 1, height, &[], |y| view.row(y));
-        sweep!(simd, width, S::u8s::LEN, |at| {
-            let weak = at.load::<S::u8s>(lines[1].pixels).simd_eq(WEAK);
-            if !weak.any_true() {
-                return;
-            }
-            let mut strongest = S::u8s::splat(simd, 0);
-            for line in lines {
-                let [left, centre, right] = at.neighbours::<S::u8s>(line);
-                strongest = strongest.max(left).max(centre.max(right));
-            }
-            trail.extend(at.new_columns(weak & strongest.simd_eq(STRONG)).map(|x| Point::new(x, y)));
-        });
-        follow(&mut plane, trail);
+use super::{STRONG, WEAK};
+use crate::{image::Size, simd::prelude::*};
+
+/// The pixels in a word of the map. The leftmost is the lowest bit.
+pub(super) const WORD: usize = u64::BITS as usize;
+
+/// The ridges among a word's pixels.
+#[derive(Clone, Copy)]
+pub(super) struct Marks {
+    pub weak: u64,
+    pub strong: u64,
+}
+
+/// Atomic only so that threads can share the map: no two touch one row in the same pass.
+#[derive(Default)]
+pub(super) struct Word {
+    weak: AtomicU64,
+    strong: AtomicU64,
+}
+
+impl Word {
+    #[inline(always)]
+    pub fn set(&self, marks: Marks) {
+        self.weak.store(marks.weak, Relaxed);
+        self.strong.store(marks.strong, Relaxed);
     }
+
+    #[inline(always)]
+    fn weak(&self) -> u64 {
+        self.weak.load(Relaxed)
+    }
+
+    #[inline(always)]
+    fn strong(&self) -> u64 {
+        self.strong.load(Relaxed)
+    }
+}
+
+/// The ridges of an image.
+#[derive(Default)]
+pub(super) struct RidgeMap {
+    /// Each row ends in an empty word, so that no walk wraps round to the next.
+    words: Vec<Word>,
+    stride: usize,
+}
+
+impl RidgeMap {
+    pub fn prepare(&mut self, size: Size) {
+        let stride = size.width.div_ceil(WORD) + 1;
+        if stride != self.stride {
+            self.words.clear();
+        }
+        self.words.resize_with(stride * size.height, Word::default);
+        self.stride = stride;
+    }
+
+    #[inline]
+    pub fn row(&self, y: usize) -> &[Word] {
+        &self.words[y * self.stride..][..self.stride - 1]
+    }
+
+    /// Lets the strong pixels of row `y` and of the row above spread, without leaving `rows`.
+    #[inline(always)]
+    pub fn join(&self, y: usize, rows: Range<usize>, trail: &mut Trail) {
+        let (stride, words) = (self.stride, &self.words[rows.start * self.stride..rows.end * self.stride]);
+        let lower_start = (y - rows.start) * stride;
+        let upper_start = lower_start.saturating_sub(stride);
+        let (upper, lower) = (&words[upper_start..][..stride], &words[lower_start..][..stride]);
+        let mut walk = Walk { words, stride, trail };
+        let (mut before, mut here) = (0, upper[0].strong() | lower[0].strong());
+        for x in 1..stride {
+            let after = upper[x].strong() | lower[x].strong();
+            let touched = widen(here) | before >> (WORD - 1) | after << (WORD - 1);
+            if touched & (upper[x - 1].weak() | lower[x - 1].weak()) != 0 {
+                walk.promote(upper_start + x - 1, touched);
+                walk.promote(lower_start + x - 1, touched);
+            }
+            (before, here) = (here, after);
+        }
+        walk.finish();
+    }
+
+    /// Writes the strong pixels of row `y`, and returns their number.
+    #[simd]
+    pub fn draw_edges<S: Simd>(&self, simd: S, y: usize, output: &mut [u8]) -> usize {
+        draw(simd, self.row(y), output, |word| Marks { weak: 0, strong: word.strong() })
+    }
+
+    /// Writes the strong and the weak pixels of row `y`.
+    #[simd]
+    pub fn draw_ridges<S: Simd>(&self, simd: S, y: usize, output: &mut [u8]) {
+        draw(simd, self.row(y), output, |word| Marks { weak: word.weak(), strong: word.strong() });
+    }
+}
+
+/// Returns the number of strong pixels.
+#[inline(always)]
+fn draw<S: Simd>(simd: S, words: &[Word], output: &mut [u8], marks: impl Fn(&Word) -> Marks) -> usize {
+    let (whole, rest) = output.as_chunks_mut();
     let mut count = 0;
-    for row in plane.rows_mut() {
-        sweep!(simd, width, S::u8s::LEN, |at| {
-            at.store(at.load::<S::u8s>(row).simd_eq(STRONG).to_vector().cast_unsigned(), row);
-        });
-        count += count_equal(simd, row, STRONG);
+    for (word, pixels) in words.iter().zip(whole) {
+        count += draw_word(simd, marks(word), pixels);
+    }
+    if let (Some(word), 1..) = (words.last(), rest.len()) {
+        let mut pixels = [0; WORD];
+        count += draw_word(simd, marks(word), &mut pixels);
+        rest.copy_from_slice(&pixels[..rest.len()]);
     }
     count
 }
 
-/// Makes the pixels of `trail` strong, and every weak pixel that is joined to them.
-fn follow(plane: &mut PlaneMut<'_, u8>, trail: &mut Vec<Point>) {
-    let Size { width, height } = plane.size();
-    for seed in trail.iter() {
-        plane.row_mut(seed.y as usize)[seed.x as usize] = STRONG;
+#[inline(always)]
+fn draw_word<S: Simd>(simd: S, Marks { weak, strong }: Marks, pixels: &mut [u8; WORD]) -> usize {
+    // The test costs a wide vector more than it saves.
+    if S::u8s::LEN == 16 && weak | strong == 0 {
+        *pixels = [0; WORD];
+        return 0;
     }
-    while let Some(point) = trail.pop() {
-        let (x, y) = (point.x as usize, point.y as usize);
-        for y in y.saturating_sub(1)..height.min(y + 2) {
-            let left = x.saturating_sub(1);
-            for (x, mark) in (left..).zip(&mut plane.row_mut(y)[left..width.min(x + 2)]) {
-                if *mark == WEAK {
-                    *mark = STRONG;
-                    trail.push(Point::new(x, y));
+    for (step, part) in pixels.chunks_exact_mut(S::u8s::LEN).enumerate() {
+        let weak = S::mask8s::from_bitmask(simd, weak >> (step * S::u8s::LEN)).to_vector().cast_unsigned();
+        let strong =
+            S::mask8s::from_bitmask(simd, strong >> (step * S::u8s::LEN)).to_vector().cast_unsigned();
+        (weak & WEAK | strong & STRONG).store_slice(part);
+    }
+    strong.count_ones() as usize
+}
+
+/// Pixels that have become strong and whose neighbours are yet to be seen, with the index of their word.
+pub(super) type Trail = Vec<(usize, u64)>;
+
+struct Walk<'a> {
+    words: &'a [Word],
+    stride: usize,
+    trail: &'a mut Trail,
+}
+
+impl Walk<'_> {
+    /// Makes strong each run of weak pixels that has one of `touched`, if there is a word at `index`.
+    #[inline(always)]
+    fn promote(&mut self, index: usize, touched: u64) {
+        let Some(word) = self.words.get(index) else { return };
+        let weak = word.weak();
+        let seeds = weak & touched;
+        if seeds != 0 {
+            let leftwards = run_up(weak.reverse_bits(), seeds.reverse_bits()).reverse_bits();
+            let runs = seeds | run_up(weak, seeds) | leftwards;
+            word.set(Marks { weak: weak ^ runs, strong: word.strong() | runs });
+            self.trail.push((index, runs));
+        }
+    }
+
+    #[inline(always)]
+    fn finish(&mut self) {
+        while let Some((index, pixels)) = self.trail.pop() {
+            let (above, below) = (index.wrapping_sub(self.stride), index + self.stride);
+            self.promote(above, widen(pixels));
+            self.promote(below, widen(pixels));
+            if pixels & (1 | 1 << (WORD - 1)) != 0 {
+                for index in [above, index, below] {
+                    self.promote(index.wrapping_sub(1), pixels << (WORD - 1));
+                    self.promote(index.wrapping_add(1), pixels >> (WORD - 1));
                 }
             }
         }
     }
+}
+
+/// `pixels` with their left and right neighbours.
+#[inline(always)]
+fn widen(pixels: u64) -> u64 {
+    pixels | pixels << 1 | pixels >> 1
+}
+
+/// The bits of `runs` that a carry from `seeds` clears: up to each run's top, but for further seeds.
+#[inline(always)]
+fn run_up(runs: u64, seeds: u64) -> u64 {
+    runs & !runs.wrapping_add(seeds)
 }

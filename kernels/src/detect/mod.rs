@@ -4,7 +4,10 @@ mod corners;
 mod edges;
 mod hysteresis;
 mod peaks;
+mod response;
+mod ridges;
 mod spacing;
+mod window;
 
 pub use corners::{Corner, CornerFinder, CornerOptions, CornerScore};
 pub use edges::{EdgeFinder, EdgeOptions};
