@@ -62,22 +62,22 @@ fn score_tiles<S: Simd, const HARRIS: bool>(
     tiles: &[TileBest],
 ) {
     let (lanes, mut spare) = (S::f32s::LEN, [0.0; TILE]);
-    let [mut columns, _] = sum_columns(simd, gradients, 0);
+    let mut columns = sum_columns(simd, gradients, 0);
     for (index, (scores, tile)) in output.chunks_mut(TILE).zip(tiles).enumerate() {
         let mut ahead = *gradients;
         for row in ahead.as_flattened_mut() {
-            *row = &row[index * TILE + lanes..][..TILE];
+            *row = &row[index * TILE + 2 * lanes..][..TILE];
         }
         let whole = scores.as_mut_array::<TILE>().unwrap_or(&mut spare);
         let mut best = S::f32s::splat(simd, 0.0);
         for step in 0..TILE / (2 * lanes) {
             let x = step * 2 * lanes;
-            let [middle, last] = sum_columns(simd, &ahead, x);
-            let first = score::<S, HARRIS>(sum_blocks::<S>(columns, middle));
-            let second = score::<S, HARRIS>(sum_blocks::<S>(middle, last));
+            let next = sum_columns(simd, &ahead, x);
+            let [even, odd] = sum_blocks::<S>(columns, next);
+            let (first, second) = score::<S, HARRIS>(even).interleave(score::<S, HARRIS>(odd));
             first.store_slice(&mut whole[x..][..lanes]);
             second.store_slice(&mut whole[x + lanes..][..lanes]);
-            (columns, best) = (last, best.max(first.max(second)));
+            (columns, best) = (next, best.max(first.max(second)));
         }
         if scores.len() == TILE {
             tile.set(best.reduce_max());
@@ -90,30 +90,59 @@ fn score_tiles<S: Simd, const HARRIS: bool>(
     }
 }
 
-/// The moments of two vectors of columns, from element `x` of the rows.
+/// The moments of the even and of the odd columns in a vector from element `x` of the rows.
 #[inline(always)]
 fn sum_columns<S: Simd>(simd: S, [dx, dy]: &Gradients<'_>, x: usize) -> [Moments<S>; 2] {
-    let mut sums = [[S::i32s::splat(simd, 0); 3]; 2];
-    for (dx, dy) in dx.iter().zip(dy) {
-        let dx = S::i16s::from_slice(simd, &dx[x..][..S::i16s::LEN]);
-        let dy = S::i16s::from_slice(simd, &dy[x..][..S::i16s::LEN]);
-        let products = [dx.widening_mul(dx), dx.widening_mul(dy), dy.widening_mul(dy)];
-        for moment in 0..3 {
-            sums[0][moment] += products[moment].0;
-            sums[1][moment] += products[moment].1;
-        }
-    }
-    sums
+    let (dx, dy) = (load_rows(simd, dx, x), load_rows(simd, dy, x));
+    let (xx, xy, yy) = (sum_products::<S>(dx, dx), sum_products::<S>(dx, dy), sum_products::<S>(dy, dy));
+    [[xx.0, xy.0, yy.0], [xx.1, xy.1, yy.1]]
 }
 
-/// Adds to each of `columns` the two that follow it, which run on into `next`.
 #[inline(always)]
-fn sum_blocks<S: Simd>(columns: Moments<S>, next: Moments<S>) -> Moments<S> {
-    let mut sums = columns;
-    for (sum, next) in sums.iter_mut().zip(next) {
-        *sum += sum.slide::<1>(next) + sum.slide::<2>(next);
+fn load_rows<S: Simd>(simd: S, [above, centre, below]: &[&[i16]; 3], x: usize) -> [S::i16s; 3] {
+    let lanes = S::i16s::LEN;
+    [
+        S::i16s::from_slice(simd, &above[x..][..lanes]),
+        S::i16s::from_slice(simd, &centre[x..][..lanes]),
+        S::i16s::from_slice(simd, &below[x..][..lanes]),
+    ]
+}
+
+/// The sums of `a b` down three rows, for the even and for the odd lanes.
+#[inline(always)]
+fn sum_products<S: Simd>(a: [S::i16s; 3], b: [S::i16s; 3]) -> (S::i32s, S::i32s) {
+    // x86 has a multiplication that adds neighbouring lanes, and NEON has one that widens.
+    if cfg!(any(target_arch = "x86", target_arch = "x86_64")) {
+        let ([a_even, a_odd], [b_even, b_odd]) = (pair_rows::<S>(a), pair_rows::<S>(b));
+        let even = a_even[0].pairwise_dot_product(b_even[0]) + a_even[1].pairwise_dot_product(b_even[1]);
+        (even, a_odd[0].pairwise_dot_product(b_odd[0]) + a_odd[1].pairwise_dot_product(b_odd[1]))
+    } else {
+        let (above, centre, below) =
+            (a[0].widening_mul(b[0]), a[1].widening_mul(b[1]), a[2].widening_mul(b[2]));
+        (above.0 + centre.0 + below.0).deinterleave(above.1 + centre.1 + below.1)
     }
-    sums
+}
+
+/// For the even and for the odd columns: the first two rows in neighbouring lanes, and the third beside zeros.
+#[inline(always)]
+fn pair_rows<S: Simd>([above, centre, below]: [S::i16s; 3]) -> [[S::i16s; 2]; 2] {
+    const EVEN: u32 = 0xFFFF;
+    let [above, centre, below]: [S::u32s; 3] = [above.bitcast(), centre.bitcast(), below.bitcast()];
+    [
+        [(above & EVEN | centre << 16).bitcast(), (below & EVEN).bitcast()],
+        [(above >> 16 | centre & !EVEN).bitcast(), (below & !EVEN).bitcast()],
+    ]
+}
+
+/// Adds to each column the two that follow it, which run on into `next`.
+#[inline(always)]
+fn sum_blocks<S: Simd>([mut even, mut odd]: [Moments<S>; 2], next: [Moments<S>; 2]) -> [Moments<S>; 2] {
+    for moment in 0..3 {
+        let shared = odd[moment] + even[moment].slide::<1>(next[0][moment]);
+        even[moment] += shared;
+        odd[moment] = shared + odd[moment].slide::<1>(next[1][moment]);
+    }
+    [even, odd]
 }
 
 #[inline(always)]
