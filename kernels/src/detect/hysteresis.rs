@@ -10,7 +10,10 @@ use std::{
 };
 
 use super::{STRONG, WEAK};
-use crate::{image::Size, simd::prelude::*};
+use crate::{
+    image::Size,
+    simd::{lacks_byte_shuffle, prelude::*},
+};
 
 /// The pixels in a word of the map. The leftmost is the lowest bit.
 pub(super) const WORD: usize = u64::BITS as usize;
@@ -128,12 +131,23 @@ fn draw_word<S: Simd>(simd: S, Marks { weak, strong }: Marks, pixels: &mut [u8; 
         return 0;
     }
     for (step, part) in pixels.chunks_exact_mut(S::u8s::LEN).enumerate() {
-        let weak = S::mask8s::from_bitmask(simd, weak >> (step * S::u8s::LEN)).to_vector().cast_unsigned();
-        let strong =
-            S::mask8s::from_bitmask(simd, strong >> (step * S::u8s::LEN)).to_vector().cast_unsigned();
+        let x = step * S::u8s::LEN;
+        let (weak, strong) = (bytes_of(simd, weak >> x), bytes_of(simd, strong >> x));
         (weak & WEAK | strong & STRONG).store_slice(part);
     }
     strong.count_ones() as usize
+}
+
+/// A lane of 255 or 0 for each of the lowest `bits`.
+#[inline(always)]
+fn bytes_of<S: Simd>(simd: S, bits: u64) -> S::u8s {
+    let mask = if lacks_byte_shuffle(simd) {
+        let repeated = S::u64s::from_fn(simd, |byte| (bits >> (8 * byte) & 0xFF) * 0x0101_0101_0101_0101);
+        (repeated & 0x8040_2010_0804_0201).to_bytes().simd_ne(0)
+    } else {
+        S::mask8s::from_bitmask(simd, bits)
+    };
+    mask.to_vector().cast_unsigned()
 }
 
 /// Pixels that have become strong and whose neighbours are yet to be seen, with the index of their word.

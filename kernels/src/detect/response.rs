@@ -61,23 +61,22 @@ fn score_tiles<S: Simd, const HARRIS: bool>(
     output: &mut [f32],
     tiles: &[TileBest],
 ) {
-    let (lanes, mut spare) = (S::f32s::LEN, [0.0; TILE]);
+    let (lanes, mut spare) = (S::i16s::LEN, [0.0; TILE]);
     let mut columns = sum_columns(simd, gradients, 0);
     for (index, (scores, tile)) in output.chunks_mut(TILE).zip(tiles).enumerate() {
         let mut ahead = *gradients;
         for row in ahead.as_flattened_mut() {
-            *row = &row[index * TILE + 2 * lanes..][..TILE];
+            *row = &row[index * TILE + lanes..][..TILE];
         }
         let whole = scores.as_mut_array::<TILE>().unwrap_or(&mut spare);
         let mut best = S::f32s::splat(simd, 0.0);
-        for step in 0..TILE / (2 * lanes) {
-            let x = step * 2 * lanes;
+        // Two steps a turn, so that the columns need not move between registers.
+        for turn in 0..TILE / (2 * lanes) {
+            let (x, next_x) = (turn * 2 * lanes, turn * 2 * lanes + lanes);
             let next = sum_columns(simd, &ahead, x);
-            let [even, odd] = sum_blocks::<S>(columns, next);
-            let (first, second) = score::<S, HARRIS>(even).interleave(score::<S, HARRIS>(odd));
-            first.store_slice(&mut whole[x..][..lanes]);
-            second.store_slice(&mut whole[x + lanes..][..lanes]);
-            (columns, best) = (next, best.max(first.max(second)));
+            best = best.max(write_scores::<S, HARRIS>(columns, next, &mut whole[x..][..lanes]));
+            columns = sum_columns(simd, &ahead, next_x);
+            best = best.max(write_scores::<S, HARRIS>(next, columns, &mut whole[next_x..][..lanes]));
         }
         if scores.len() == TILE {
             tile.set(best.reduce_max());
@@ -88,6 +87,21 @@ fn score_tiles<S: Simd, const HARRIS: bool>(
             tile.set(f32::from_bits(best.cast_unsigned()));
         }
     }
+}
+
+/// Scores the blocks that start in `columns`, and returns the greater of each two.
+#[inline(always)]
+fn write_scores<S: Simd, const HARRIS: bool>(
+    columns: [Moments<S>; 2],
+    next: [Moments<S>; 2],
+    output: &mut [f32],
+) -> S::f32s {
+    let [even, odd] = sum_blocks::<S>(columns, next);
+    let (even, odd) = (score::<S, HARRIS>(even), score::<S, HARRIS>(odd));
+    let (first, second) = even.interleave(odd);
+    first.store_slice(&mut output[..S::f32s::LEN]);
+    second.store_slice(&mut output[S::f32s::LEN..]);
+    first.max(second)
 }
 
 /// The moments of the even and of the odd columns in a vector from element `x` of the rows.

@@ -10,7 +10,7 @@
 //! ```
 //!
 //! A pixel's *slope* is that maximum, above two bits for its direction. It is never 0, which instead fills
-//! the vectors that have nothing above the low threshold.
+//! the *calm* vectors: those where a bound on it, worked out in bytes, is nowhere above the low threshold.
 
 use super::hysteresis::{Marks, WORD};
 use crate::{
@@ -24,6 +24,9 @@ const UNIT: i16 = 4;
 const DIAGONAL: i16 = 2;
 /// Set if it is down a column rather than along a row, or on the rising diagonal rather than the falling one.
 const TURNED: i16 = 1;
+
+/// OpenCV's tan 22.5° in 65536ths. No gradient of bytes tells it from the true one, so it holds after the turn.
+const TAN_22_5: u16 = 2 * 13573;
 
 /// The greatest strengths that are not yet weak and not yet strong.
 #[derive(Clone, Copy)]
@@ -40,15 +43,32 @@ impl Thresholds {
     }
 }
 
-/// Writes the slopes of the middle one of `lines`.
-#[simd]
+/// Writes the slopes of the middle one of `lines` over those of an earlier row.
+#[inline(always)]
 pub(super) fn measure_slopes<S: Simd>(
     simd: S,
     thresholds: Thresholds,
     lines: &[Line<'_, u8>; 3],
     slopes: &mut [i16],
 ) {
-    let [above, centre, below] = lines.map(|line| Line { pixels: &line.pixels[..slopes.len()], ..line });
+    // In noise or dense texture no vector is calm, and looking for one is wasted.
+    const SAMPLES: usize = 8;
+    let samples = (0..SAMPLES).map(|sample| slopes[sample * (slopes.len() / SAMPLES)]);
+    if samples.filter(|&slope| slope >= (thresholds.low + 1) * UNIT).count() >= SAMPLES - 1 {
+        sweep_slopes::<S, false>(simd, thresholds, lines, slopes);
+    } else {
+        sweep_slopes::<S, true>(simd, thresholds, lines, slopes);
+    }
+}
+
+#[simd]
+fn sweep_slopes<S: Simd, const SKIPS_CALM: bool>(
+    simd: S,
+    thresholds: Thresholds,
+    lines: &[Line<'_, u8>; 3],
+    slopes: &mut [i16],
+) {
+    let [above, centre, below] = *lines;
     // A bound that has saturated says nothing.
     let calm = S::u8s::splat(simd, thresholds.low.min(254) as u8);
     sweep!(simd, slopes.len(), S::u8s::LEN, |at| {
@@ -57,7 +77,7 @@ pub(super) fn measure_slopes<S: Simd>(
         let [down_left, down, down_right] = at.neighbours::<S::u8s>(below);
         let bound = (distance::<S>(down_right, up_left).max(distance::<S>(up_right, down_left)))
             .saturating_add(distance::<S>(right, left).saturating_add(distance::<S>(down, up)));
-        if !bound.simd_gt(calm).any_true() {
+        if SKIPS_CALM && !bound.simd_gt(calm).any_true() {
             return at.store_many([S::i16s::splat(simd, 0); 2], slopes);
         }
         let (falling, rising) = (difference::<S>(down_right, up_left), difference::<S>(up_right, down_left));
@@ -79,11 +99,8 @@ fn distance<S: Simd>(a: S::u8s, b: S::u8s) -> S::u8s {
 #[inline(always)]
 fn slope<S: Simd>(falling: S::i16s, rising: S::i16s) -> S::i16s {
     let (strength, lesser) = (falling.abs().max(rising.abs()), falling.abs().min(rising.abs()));
-    // floor(strength tan 22.5°) with OpenCV's 13573 / 32768, which is exact in this range, and so the same
-    // after the turn. 13573 is 53 * 256 + 5, and 765 * 53 fits.
-    let unsigned = strength.cast_unsigned();
-    let limit = ((unsigned * 53 + ((unsigned * 5) >> 8)) >> 7).cast_signed();
-    let along_axis = lesser.simd_gt(limit);
+    let (low, high) = strength.cast_unsigned().widening_mul(TAN_22_5);
+    let along_axis = lesser.simd_gt((low >> 16).narrow(high >> 16).cast_signed());
     let turned = along_axis.select(falling ^ rising, falling.abs() - rising.abs()).cast_unsigned() >> 15;
     strength * UNIT + (!along_axis.to_vector() & DIAGONAL) + turned.cast_signed()
 }

@@ -52,8 +52,8 @@ impl Window {
     /// The same with the rows outside the image mirrored.
     #[inline]
     pub fn reflected_around(&self, y: usize) -> [&[i16]; 3] {
-        let row = |y: isize| self.row_at(Border::<i16>::Reflect.resolve(y, self.size.height) % 3);
-        [row(y as isize - 1), row(y as isize), row(y as isize + 1)]
+        let place = |y: isize| Border::<i16>::Reflect.resolve(y, self.size.height) % 3;
+        [self.row_at(place(y as isize - 1)), self.row_at(y % 3), self.row_at(place(y as isize + 1))]
     }
 
     #[inline]
