@@ -1,32 +1,57 @@
-//! The waveform: for each column of the picture, how much of it has each value.
+//! The scopes that are read by eye, for which a sample of the pixels stands for a large picture.
 
-use crate::image::{Plane, PlaneMut, Size};
+use crate::{
+    image::{Plane, PlaneMut, Size},
+    kernels::Cpu,
+};
 
 /// The waveform's columns and levels. Each level is two values of the channel.
 pub const WAVEFORM_SIZE: Size = Size::new(256, 128);
 
-/// A scope is read by eye, so a grid of this many pixels stands for a larger picture.
-const MOST_SAMPLED: Size = Size::new(512, 255);
+/// The pixels of a row that are sampled for each column of the waveform.
+const SAMPLES: usize = 2;
+/// As many as let a byte count a whole column.
+const WAVEFORM_ROWS: usize = u8::MAX as usize / SAMPLES;
+const GRADIENT_PIXELS: usize = 1 << 17;
 
+/// The step that takes at most `most` of `count`. It is odd, so that it meets both fields of an interlaced
+/// picture and every row of a codec's blocks.
+fn sampling_step(count: usize, most: usize) -> usize {
+    count.div_ceil(most) | 1
+}
+
+/// For each column of the picture, how much of it has each value.
 pub(super) fn waveform(channel: Plane<'_, u8>, mut output: PlaneMut<'_, u8>) {
     const COLUMNS: usize = WAVEFORM_SIZE.width;
     let Size { width, height } = channel.size();
-    let sampled: [usize; MOST_SAMPLED.width] =
-        std::array::from_fn(|index| index * width / MOST_SAMPLED.width);
-    let rows = channel.rows().step_by(height.div_ceil(MOST_SAMPLED.height));
-    let per_column = rows.len() * (MOST_SAMPLED.width / COLUMNS);
+    let sampled: [[usize; SAMPLES]; COLUMNS] = std::array::from_fn(|column| {
+        std::array::from_fn(|sample| (column * SAMPLES + sample) * width / (COLUMNS * SAMPLES))
+    });
+    // Each row's samples lie a pixel further on, so that fine upright stripes do not beat with the grid.
+    let shifts = (0..(width / (COLUMNS * SAMPLES)).max(1)).cycle();
+    let rows = (0..height).step_by(sampling_step(height, WAVEFORM_ROWS));
+    // An eighth of a column is full brightness, and the root keeps single pixels in view.
+    let scale = 8.0 / (rows.len() * SAMPLES) as f32;
+    let shades: [u8; 256] = std::array::from_fn(|count| (255.0 * (count as f32 * scale).sqrt()) as u8);
 
-    let mut counts = [[0_u16; COLUMNS]; WAVEFORM_SIZE.height];
-    for row in rows {
-        for (index, &x) in sampled.iter().enumerate() {
-            counts[usize::from(!row[x] / 2)][index * COLUMNS / MOST_SAMPLED.width] += 1;
+    let mut counts = [[0_u8; COLUMNS]; WAVEFORM_SIZE.height];
+    for (y, shift) in rows.zip(shifts) {
+        let row = &channel.row(y)[shift..];
+        for (column, samples) in sampled.iter().enumerate() {
+            samples.iter().for_each(|&x| counts[usize::from(row[x] / 2)][column] += 1);
         }
     }
-    // An eighth of a column is full brightness, and the root keeps single pixels in view.
-    let scale = 8.0 / per_column as f32;
-    for (row, counts) in output.rows_mut().zip(&counts) {
-        row.iter_mut()
-            .zip(counts)
-            .for_each(|(shade, &count)| *shade = (255.0 * (f32::from(count) * scale).sqrt()) as u8);
+    for (row, counts) in output.rows_mut().zip(counts.iter().rev()) {
+        row.iter_mut().zip(counts).for_each(|(shade, &count)| *shade = shades[usize::from(count)]);
     }
+}
+
+/// The histogram of evenly spaced rows of `magnitude`, which are all of them if it is small.
+pub(super) fn gradient_counts(cpu: &Cpu, magnitude: Plane<'_, u8>) -> [u32; 256] {
+    let size = magnitude.size();
+    let step = sampling_step(size.area(), GRADIENT_PIXELS);
+    let sampled = Size::new(size.width, size.height.div_ceil(step));
+    // Only a plane without pixels is refused.
+    Plane::with_stride(magnitude.span(), sampled, magnitude.stride() * step)
+        .map_or([0; 256], |rows| cpu.histogram(rows))
 }
