@@ -81,34 +81,56 @@ impl Cpu {
 pub(super) struct Search<T> {
     found: Extremes<T>,
     capacity: usize,
+    /// Whether the caller has the counts from elsewhere, so that only locations are a reason to look at ties.
+    skips_counts: bool,
 }
 
 impl<T: Sample> Search<T> {
     fn new(capacity: usize) -> Self {
         let mut search = Self::default();
-        search.restart(capacity);
+        search.restart(capacity, false);
         search
     }
 
-    pub fn restart(&mut self, capacity: usize) {
-        self.capacity = capacity;
+    pub fn restart(&mut self, capacity: usize, skips_counts: bool) {
+        (self.capacity, self.skips_counts) = (capacity, skips_counts);
         self.found.min.restart(T::HIGHEST);
         self.found.max.restart(T::LOWEST);
+    }
+
+    /// Whether pixels from `low` to `high` could change what has been found.
+    #[inline(always)]
+    pub fn is_open_to(&self, (low, high): (T, T)) -> bool {
+        self.is_open_to_low(low) || self.is_open_to_high(high)
+    }
+
+    #[inline(always)]
+    fn is_open_to_low(&self, low: T) -> bool {
+        low < self.found.min.value || self.wants_tie(&self.found.min, low)
+    }
+
+    #[inline(always)]
+    fn is_open_to_high(&self, high: T) -> bool {
+        high > self.found.max.value || self.wants_tie(&self.found.max, high)
+    }
+
+    #[inline(always)]
+    fn wants_tie(&self, extreme: &Extreme<T>, value: T) -> bool {
+        value == extreme.value && (!self.skips_counts || extreme.locations.len() < self.capacity)
     }
 
     /// Takes in `pixels`, which are whole rows of `width` from row `y` on.
     #[simd]
     pub fn add_rows<S: Simd>(&mut self, simd: S, y: usize, width: usize, pixels: &[T]) {
-        let Extremes { min, max } = &mut self.found;
         let length = SEGMENT_BYTES / size_of::<T>();
         for (start, segment) in (0..).step_by(length).zip(pixels.chunks(length)) {
             let [low, high] = lane_bounds(simd, segment, no_bounds::<S, T>(simd));
             let place = |index: usize| Point::new((start + index) % width, y + (start + index) / width);
-            if low.simd_le(min.value).any_true() {
-                min.add(simd, low.reduce_min(), segment, place, self.capacity);
+            if low.simd_le(self.found.min.value).any_true() && self.is_open_to_low(low.reduce_min()) {
+                self.found.min.add(simd, low.reduce_min(), segment, place, self.capacity);
             }
-            if high.simd_ge(max.value).any_true() {
-                max.add(simd, high.reduce_max(), segment, place, self.capacity);
+            if high.simd_ge(self.found.max.value).any_true() && self.is_open_to_high(high.reduce_max()) {
+                self.found.max.add(simd, high.reduce_max(), segment, place, self.capacity);
             }
         }
     }

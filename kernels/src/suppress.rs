@@ -172,7 +172,10 @@ pub(super) fn suppress_above<S: Simd, T: Sample, P: Precision<T>>(
 
 /// Whether the centre of each 3x3 neighbourhood stays.
 #[inline(always)]
-fn stays<S: Simd, T: Sample>(precision: impl Precision<T>, rows: [[T::Vector<S>; 3]; 3]) -> Mask<S, T> {
+pub(super) fn stays<S: Simd, T: Sample>(
+    precision: impl Precision<T>,
+    rows: [[T::Vector<S>; 3]; 3],
+) -> Mask<S, T> {
     let [above, [left, centre, right], below] = rows;
     let earlier = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(above), left));
     let later = precision.round::<S>(T::max_or_nan::<S>(max_of::<S, T>(below), right));

@@ -6,8 +6,8 @@ use crate::{
     gradient::magnitude_of,
     image::{Plane, PlaneMut, Size},
     scan::{ChannelReader, Operator, Ring, RowDetector, Scan, Workspace},
-    simd::prelude::*,
-    suppress::{Exact, suppress_above},
+    simd::{BLOCK, Line, for_each_step_of_block, prelude::*},
+    suppress::{Exact, stays},
 };
 
 /// The parameters of [`Cpu::peaks`].
@@ -143,9 +143,65 @@ impl RowDetector for Peaks {
     }
 
     #[inline]
-    fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [u8]) {
-        // A neighbour at or below the threshold loses to a pixel above it, just as a zero would.
-        let threshold = self.options.threshold;
-        scratch.count += suppress_above(simd, Exact, &scratch.magnitude.lines(y), threshold, output);
+    fn measured_magnitude<'a>(&self, scratch: &'a Scratch, y: usize) -> Option<&'a [u8]> {
+        Some(scratch.magnitude.row(y))
     }
+
+    #[inline]
+    fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [u8]) {
+        scratch.count += keep_peaks(simd, &scratch.magnitude.lines(y), self.options.threshold, output);
+    }
+}
+
+/// Suppresses a row of magnitudes, drops those that are not above `threshold`, and counts the rest.
+///
+/// Most blocks have nothing above it. The others are listed first, since a branch for each block would often
+/// be mispredicted.
+#[simd]
+fn keep_peaks<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], threshold: u8, output: &mut [u8]) -> usize {
+    // Short enough for a bit to stand for each block, and for a byte to count the peaks of a lane.
+    const RUN: usize = u32::BITS as usize * BLOCK;
+    let (width, mut count) = (output.len(), 0);
+    let [above, centre, below] = lines.map(|line| Line { pixels: &line.pixels[..width], ..line });
+    for (start, run) in (0..).step_by(RUN).zip(centre.pixels.chunks(RUN)) {
+        let mut busy = clear_and_list_blocks(simd, run, threshold, &mut output[start..][..run.len()]);
+        let mut tally = S::u8s::splat(simd, 0);
+        while busy != 0 {
+            let block = start + busy.trailing_zeros() as usize * BLOCK;
+            busy &= busy - 1;
+            for_each_step_of_block(
+                simd,
+                width,
+                S::u8s::LEN,
+                block,
+                #[inline(always)]
+                |at| {
+                    let around = [at.neighbours(above), at.neighbours(centre), at.neighbours(below)];
+                    let pixels: S::u8s = around[1][1];
+                    // A neighbour at or below the threshold loses to a pixel above it, just as a zero would.
+                    let kept = pixels.simd_gt(threshold) & stays::<S, u8>(Exact, around);
+                    at.store(kept.select(pixels, S::u8s::splat(simd, 0)), output);
+                    tally -= at.new_mask(kept).to_vector().cast_unsigned();
+                },
+            );
+        }
+        count += tally.as_slice().iter().map(|&peaks| u32::from(peaks)).sum::<u32>() as usize;
+    }
+    count
+}
+
+/// Zeroes the whole blocks of `output`, and sets a bit for each block that is partial or exceeds `threshold`.
+#[inline(always)]
+fn clear_and_list_blocks<S: Simd>(simd: S, magnitudes: &[u8], threshold: u8, output: &mut [u8]) -> u32 {
+    let (blocks, partial) = magnitudes.as_chunks::<BLOCK>();
+    let mut busy = 0;
+    for (index, (block, output)) in blocks.iter().zip(output.as_chunks_mut::<BLOCK>().0).enumerate() {
+        let mut greatest = S::u8s::splat(simd, 0);
+        for part in block.chunks_exact(S::u8s::LEN) {
+            greatest = greatest.max(S::u8s::from_slice(simd, part));
+        }
+        busy |= u32::from(greatest.simd_gt(threshold).any_true()) << index;
+        *output = [0; BLOCK];
+    }
+    if partial.is_empty() { busy } else { busy | 1 << blocks.len() }
 }

@@ -1,14 +1,25 @@
 //! Histograms. Every kind counts the 256 values first and groups them into bins afterwards.
 
+mod banks;
 #[cfg(target_arch = "x86_64")]
 mod bit_sliced;
 mod pairs;
+#[cfg(target_arch = "aarch64")]
+mod tiles;
+
+use std::ops::Range;
 
 use crate::{
     Cpu, Result,
     error::require,
     image::Plane,
     simd::{Lookahead, prelude::*},
+};
+
+/// The rows that a [`Counter`] is best given together.
+pub(super) const STRIP_ROWS: usize = cfg_select! {
+    target_arch = "aarch64" => tiles::ROWS,
+    _ => 1,
 };
 
 /// Equal bins over the values from `offset` up to, but not including, `offset + range`.
@@ -73,9 +84,7 @@ impl Cpu {
     pub fn histogram(&self, input: Plane<'_, u8>) -> [u32; 256] {
         let mut counters: Vec<_> = (0..self.threads_for(input.size())).map(|_| Counter::default()).collect();
         self.in_bands_with(input.size(), (), &mut counters, |counter, rows, ()| {
-            vectorize!(self, simd => for (_, run) in input.runs(rows) {
-                counter.add_row(simd, run, Lookahead([]));
-            });
+            vectorize!(self, simd => counter.add_band(simd, input, rows));
         });
         let mut counts = [0; 256];
         counters.iter_mut().for_each(|counter| counter.drain(self, &mut counts));
@@ -106,11 +115,42 @@ pub(super) struct Counter {
     pairs: Option<Box<pairs::Pairs>>,
     #[cfg(target_arch = "x86_64")]
     bit_sliced: Option<Box<bit_sliced::BitSliced>>,
+    #[cfg(target_arch = "aarch64")]
+    tiles: Option<Box<tiles::Tiles>>,
 }
 
 impl Counter {
+    #[inline(always)]
+    fn add_band<S: Simd>(&mut self, simd: S, input: Plane<'_, u8>, rows: Range<usize>) {
+        if STRIP_ROWS == 1 {
+            return input.runs(rows).for_each(|(_, run)| self.add_row(simd, run, Lookahead([])));
+        }
+        for top in rows.clone().step_by(STRIP_ROWS) {
+            self.add_strip(simd, top..rows.end.min(top + STRIP_ROWS), |y| input.row(y), Lookahead([]));
+        }
+    }
+
+    /// Counts from one to [`STRIP_ROWS`] `rows`, and returns a least and a greatest value that none exceeds.
+    #[inline(always)]
+    pub fn add_strip<'a, S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        rows: Range<usize>,
+        row: impl Fn(usize) -> &'a [u8],
+        ahead: Lookahead<N>,
+    ) -> (u8, u8) {
+        #[cfg(target_arch = "aarch64")]
+        if let Some(neon) = simd.level().as_neon() {
+            let mut strip = [&[][..]; STRIP_ROWS];
+            strip.iter_mut().zip(rows.clone()).for_each(|(slot, y)| *slot = row(y));
+            return self.tiles.get_or_insert_default().add_strip(neon, &strip[..rows.len()]);
+        }
+        rows.for_each(|y| self.add_row(simd, row(y), ahead));
+        (u8::MIN, u8::MAX)
+    }
+
     #[inline]
-    pub fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: Lookahead<N>) {
+    fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: Lookahead<N>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = simd.level().as_avx512() {
             return self.bit_sliced.get_or_insert_default().add_row(avx512, row, ahead);
@@ -123,6 +163,10 @@ impl Counter {
         #[cfg(target_arch = "x86_64")]
         if let (Some(avx512), Some(counter)) = (cpu.simd().level().as_avx512(), &mut self.bit_sliced) {
             return counter.drain(avx512, counts);
+        }
+        #[cfg(target_arch = "aarch64")]
+        if let Some(counter) = &mut self.tiles {
+            counter.drain(counts);
         }
         if let Some(counter) = &mut self.pairs {
             vectorize!(cpu, simd => counter.drain(simd, counts));

@@ -4,6 +4,7 @@
 //! 16 KiB table, which the first-level cache of a small core holds. A block with a larger step in it is
 //! counted a pixel at a time, and a flat block with one addition.
 
+use super::banks::Banks;
 use crate::simd::{Lookahead, prelude::*};
 
 /// The differences that the table holds, centred on zero.
@@ -15,12 +16,10 @@ const BLOCK: usize = 64;
 const RUN: usize = 32 * BLOCK;
 /// The most pixels after which no counter can have overflowed.
 const CAPACITY: usize = 2 * u16::MAX as usize;
-/// Single pixels take turns between banks, so that equal ones do not wait for each other.
-const BANKS: usize = 4;
 
 pub(super) struct Pairs {
     table: [u16; TABLE],
-    banks: [[u32; 256]; BANKS],
+    banks: Banks,
     indices: [[u16; BLOCK / 2]; RUN / BLOCK],
     /// The pixels seen since the table was last empty.
     pending: usize,
@@ -28,7 +27,7 @@ pub(super) struct Pairs {
 
 impl Default for Pairs {
     fn default() -> Self {
-        Self { table: [0; _], banks: [[0; _]; _], indices: [[0; _]; _], pending: 0 }
+        Self { table: [0; _], banks: Banks::default(), indices: [[0; _]; _], pending: 0 }
     }
 }
 
@@ -46,14 +45,14 @@ impl Pairs {
             for block in blocks {
                 ahead.step();
                 if block.first_chunk::<8>() == block.last_chunk() && is_flat(simd, block) {
-                    self.banks[0][usize::from(block[0])] += BLOCK as u32;
+                    self.banks.add(block[0], BLOCK as u32);
                 } else if index_pairs(simd, block, &mut self.indices[listed]) {
                     listed += 1;
                 } else {
-                    self.add_singly(block);
+                    self.banks.add_pixels(block);
                 }
             }
-            self.add_singly(tail);
+            self.banks.add_pixels(tail);
 
             // Four distant parts take turns, since an increment waits for any earlier one of its counter.
             let parts = self.indices[..listed].as_flattened().as_chunks::<8>().0;
@@ -72,17 +71,6 @@ impl Pairs {
         }
     }
 
-    #[inline(always)]
-    fn add_singly(&mut self, pixels: &[u8]) {
-        let (groups, rest) = pixels.as_chunks::<{ 4 * BANKS }>();
-        for group in groups {
-            for (index, &pixel) in group.iter().enumerate() {
-                self.banks[index % BANKS][usize::from(pixel)] += 1;
-            }
-        }
-        rest.iter().for_each(|&pixel| self.banks[0][usize::from(pixel)] += 1);
-    }
-
     /// Credits each pair to both of its values.
     #[simd]
     fn empty_table<S: Simd>(&mut self, _simd: S) {
@@ -94,20 +82,18 @@ impl Pairs {
                 *second = second.wrapping_add(std::mem::take(count));
             }
         }
-        for (total, count) in self.banks[0].iter_mut().zip(firsts) {
-            *total += u32::from(count);
+        for (value, count) in (0..=u8::MAX).zip(firsts) {
+            self.banks.add(value, count.into());
         }
         for (shifted, count) in seconds.into_iter().enumerate() {
-            self.banks[1][shifted.wrapping_sub(STEPS / 2) % 256] += u32::from(count);
+            self.banks.add(shifted.wrapping_sub(STEPS / 2) as u8, count.into());
         }
         self.pending = 0;
     }
 
     pub fn drain<S: Simd>(&mut self, simd: S, counts: &mut [u32; 256]) {
         self.empty_table(simd);
-        for bank in &mut self.banks {
-            counts.iter_mut().zip(bank).for_each(|(total, count)| *total += std::mem::take(count));
-        }
+        self.banks.drain(counts);
     }
 }
 

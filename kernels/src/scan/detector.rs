@@ -80,6 +80,12 @@ pub trait RowDetector: Sync {
     /// Stores what `decide` needs to know of row `y` of `input`, which is the channel after any blur.
     fn measure<S: Simd>(&self, simd: S, scratch: &mut Self::Scratch, y: usize, input: &Ring<u8>);
 
+    /// Row `y` of the magnitude's tap, if `measure` has just stored that very thing. The pass then copies it,
+    /// and need not compute the gradient again.
+    fn measured_magnitude<'a>(&self, _scratch: &'a Self::Scratch, _y: usize) -> Option<&'a [u8]> {
+        None
+    }
+
     /// Writes row `y` of the output.
     fn decide<S: Simd>(&self, simd: S, scratch: &mut Self::Scratch, y: usize, output: &mut [Self::Output]);
 }

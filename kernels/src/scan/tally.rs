@@ -1,8 +1,10 @@
 //! The histogram and the extremes of the channel, gathered while each row is in cache.
 
+use std::ops::Range;
+
 use crate::{
     Cpu, Extremes,
-    histogram::Counter,
+    histogram::{Counter, STRIP_ROWS},
     min_max::Search,
     simd::{Lookahead, prelude::*},
 };
@@ -18,13 +20,17 @@ pub struct Tally<'a> {
 
 impl Tally<'_> {
     /// Adds up the threads' shares.
-    pub(super) fn collect(self, cpu: &Cpu, workers: &mut [super::Worker]) {
-        if let Some(counts) = self.counts {
+    pub(super) fn collect(mut self, cpu: &Cpu, workers: &mut [super::Worker]) {
+        if let Some(counts) = &mut self.counts {
             counts.fill(0);
             workers.iter_mut().for_each(|worker| worker.share.counter.drain(cpu, counts));
         }
         if let Some((extremes, _)) = self.extremes {
             Search::merge(workers.iter().map(|worker| &worker.share.search), extremes);
+            if let Some(counts) = self.counts {
+                extremes.min.count = counts[usize::from(extremes.min.value)];
+                extremes.max.count = counts[usize::from(extremes.max.value)];
+            }
         }
     }
 }
@@ -41,23 +47,38 @@ pub(super) struct Share {
 impl Share {
     pub fn restart(&mut self, tally: &Tally<'_>) {
         (self.counting, self.searching) = (tally.counts.is_some(), tally.extremes.is_some());
-        self.search.restart(tally.extremes.as_ref().map_or(0, |(_, capacity)| *capacity));
+        self.search.restart(tally.extremes.as_ref().map_or(0, |(_, capacity)| *capacity), self.counting);
     }
 
-    /// Takes in row `y`. Counting is slow enough to fetch the rows of `ahead` meanwhile.
+    /// How many of the latest rows [`add_row`](Self::add_row) reads.
+    #[inline]
+    pub fn rows_needed(&self) -> usize {
+        if self.counting { STRIP_ROWS } else { 1 }
+    }
+
+    /// Takes in row `y` of `band`, now or with the rest of its strip. Counting is slow enough to fetch the
+    /// rows of `ahead` meanwhile.
     #[inline(always)]
-    pub fn add_row<S: Simd, const N: usize>(
+    pub fn add_row<'a, S: Simd, const N: usize>(
         &mut self,
         simd: S,
         y: usize,
-        pixels: &[u8],
+        band: &Range<usize>,
+        row: impl Fn(usize) -> &'a [u8],
         ahead: impl FnOnce() -> Lookahead<N>,
     ) {
+        let (mut strip, mut bounds) = (y..y + 1, (u8::MIN, u8::MAX));
         if self.counting {
-            self.counter.add_row(simd, pixels, ahead());
+            strip.start -= (y - band.start) % STRIP_ROWS;
+            if strip.len() < STRIP_ROWS && strip.end < band.end {
+                return;
+            }
+            bounds = self.counter.add_strip(simd, strip.clone(), &row, ahead());
         }
-        if self.searching {
-            self.search.add_rows(simd, y, pixels.len(), pixels);
+        for y in strip {
+            if self.searching && self.search.is_open_to(bounds) {
+                self.search.add_rows(simd, y, row(y).len(), row(y));
+            }
         }
     }
 }

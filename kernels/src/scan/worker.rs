@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{ChannelReader, Ring, RowDetector, Taps, tally::Share};
 use crate::{
     Blur, Border,
-    image::{PlaneMut, Size, row_or_spare},
+    image::{PlaneMut, Size},
     simd::{Lookahead, Upcoming, prelude::*},
 };
 
@@ -31,18 +31,21 @@ pub(super) struct Worker {
     /// The detector's input.
     input: Ring<u8>,
     tapped_gradient: [Vec<i16>; 2],
-    /// The channel's row, when neither a detector nor a tap takes it.
-    untapped: Vec<u8>,
+    /// The channel, when neither a detector nor a tap takes it.
+    untapped: Ring<u8>,
     pub share: Share,
 }
 
 impl Worker {
     pub fn prepare<D: RowDetector>(&mut self, plan: &Plan<'_, D>) {
-        let size = plan.source.size();
-        if plan.blur != Blur::Off {
-            self.sharp.prepare(size, 2 * plan.blur.radius() + 1, Border::Reflect);
+        let (size, input_rows) = (plan.source.size(), 2 * Plan::<D>::INPUT_REACH + 1);
+        let tallied_rows = self.share.rows_needed();
+        if plan.blur == Blur::Off {
+            self.input.prepare(size, input_rows.max(tallied_rows), plan.detector.border());
+        } else {
+            self.sharp.prepare(size, (2 * plan.blur.radius() + 1).max(tallied_rows), Border::Reflect);
+            self.input.prepare(size, input_rows, plan.detector.border());
         }
-        self.input.prepare(size, 2 * Plan::<D>::INPUT_REACH + 1, plan.detector.border());
     }
 
     #[inline(always)]
@@ -53,11 +56,18 @@ impl Worker {
         band: Range<usize>,
         mut channel: Option<PlaneMut<'_, u8>>,
     ) {
-        for (row, y) in band.enumerate() {
-            let ahead = Lookahead([source.upcoming(y + 1), upcoming(&channel, row + 1)]);
-            let pixels = row_or_spare(&mut channel, row, &mut self.untapped, source.size().width);
+        if channel.is_none() {
+            self.untapped.prepare(source.size(), self.share.rows_needed(), Border::Undefined);
+        }
+        for (row, y) in band.clone().enumerate() {
+            let pixels = channel.as_mut().map_or_else(|| self.untapped.row_mut(y), |tap| tap.row_mut(row));
             source.read_row(simd, y, pixels);
-            self.share.add_row(simd, y, pixels, || ahead);
+            let pixels = |y| match &channel {
+                Some(tap) => tap.view().row(y - band.start),
+                None => self.untapped.row(y),
+            };
+            let ahead = || Lookahead([source.upcoming(y + 1), upcoming(&channel, row + 1)]);
+            self.share.add_row(simd, y, &band, pixels, ahead);
         }
     }
 
@@ -80,14 +90,19 @@ impl Worker {
                 |lag: usize| step.checked_sub(lag).filter(|y| y + reach >= band.start + lag && *y < height);
 
             if let Some(y) = due(0) {
-                let pixels = if radius > 0 { self.sharp.row_mut(y) } else { self.input.row_mut(y) };
-                source.read_row(simd, y, pixels);
+                let channel = if radius > 0 { &mut self.sharp } else { &mut self.input };
+                source.read_row(simd, y, channel.row_mut(y));
                 if let Some(row) = row_in_band(y) {
-                    copy_to(&mut taps.channel, row, pixels);
-                    self.share.add_row(simd, y, pixels, || {
-                        let output = Upcoming::new(output.row_mut(row), 1);
-                        Lookahead([source.upcoming(y + 1), upcoming(&taps.channel, row + 1), output])
-                    });
+                    copy_to(&mut taps.channel, row, channel.row(y));
+                    let ahead = || {
+                        Lookahead([
+                            source.upcoming(y + 1),
+                            upcoming(&taps.channel, row + 1),
+                            upcoming(&taps.magnitude, row),
+                            Upcoming::new(output.row_mut(row), 1),
+                        ])
+                    };
+                    self.share.add_row(simd, y, &band, |y| channel.row(y), ahead);
                 }
             }
             if let Some(y) = due(radius) {
@@ -104,9 +119,18 @@ impl Worker {
                 if taps.want_gradient()
                     && let Some(row) = row_in_band(y)
                 {
-                    let (gradient, lines) = ((detector.gradient(), detector.border()), self.input.lines(y));
-                    let is_outermost = y == 0 || y == height - 1;
-                    taps.write_gradient(simd, gradient, &lines, is_outermost, &mut self.tapped_gradient, row);
+                    match detector.measured_magnitude(scratch, y) {
+                        Some(magnitude) if taps.dx.is_none() && taps.dy.is_none() => {
+                            copy_to(&mut taps.magnitude, row, magnitude);
+                        }
+                        _ => {
+                            let (gradient, lines) =
+                                ((detector.gradient(), detector.border()), self.input.lines(y));
+                            let (is_outermost, spare) =
+                                (y == 0 || y == height - 1, &mut self.tapped_gradient);
+                            taps.write_gradient(simd, gradient, &lines, is_outermost, spare, row);
+                        }
+                    }
                 }
             }
             if let Some(y) = due(reach) {

@@ -43,6 +43,7 @@ pub(crate) use sample::Mask;
 pub use sample::Sample;
 #[doc(hidden)]
 pub use sweep::for_each_step;
+pub(crate) use sweep::{BLOCK, for_each_step_of_block};
 pub use sweep::{Cursor, Line};
 
 pub use crate::{border::Bordered, sweep, vectorize};

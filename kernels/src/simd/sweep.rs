@@ -85,7 +85,37 @@ pub fn for_each_step<S: Simd>(simd: S, width: usize, lanes: usize, mut body: imp
     }
 }
 
+/// The pixels of a block: a whole number of steps at every level.
+pub(crate) const BLOCK: usize = 64;
+
+/// The steps of [`for_each_step`] that cover the block of pixels from `start`, for a sweep that skips others.
+#[inline(always)]
+pub(crate) fn for_each_step_of_block<S: Simd>(
+    simd: S,
+    width: usize,
+    lanes: usize,
+    start: usize,
+    mut body: impl FnMut(Cursor<S>),
+) {
+    assert!(BLOCK.is_multiple_of(lanes), "the steps do not fill a block");
+    if start > 0 && start < width.saturating_sub(BLOCK) {
+        for step in 0..BLOCK / lanes {
+            body(Cursor { simd, x: start + step * lanes, lanes, width, at_end: false });
+        }
+    } else {
+        for x in (start..width.min(start + BLOCK)).step_by(lanes) {
+            body(Cursor { simd, x: x.min(width.saturating_sub(lanes)), lanes, width, at_end: true });
+        }
+    }
+}
+
 impl<S: Simd> Cursor<S> {
+    /// The [`new_lanes`](Self::new_lanes) of `mask`, still as a mask.
+    #[inline(always)]
+    pub(crate) fn new_mask(self, mask: S::mask8s) -> S::mask8s {
+        if self.at_end { S::mask8s::from_bitmask(self.simd, self.new_lanes(mask)) } else { mask }
+    }
+
     /// `mask` as bits, less the lanes that the step before has covered and those past the end of the row.
     #[inline(always)]
     pub fn new_lanes<M: SimdMask<S>>(self, mask: M) -> u64 {
