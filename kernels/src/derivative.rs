@@ -1,5 +1,7 @@
 //! The derivative: `dx = right - left` and `dy = below - above`, and their magnitude.
 
+use fearless_simd::u8x64;
+
 use crate::{
     Border, Cpu, Result,
     image::{Plane, PlaneMut},
@@ -69,10 +71,11 @@ pub(super) fn difference<S: Simd>(a: S::u8s, b: S::u8s) -> [S::i16s; 2] {
 /// `min(|dx| + |dy|, 255)`. Bytes are enough for all of it.
 #[simd]
 pub(super) fn magnitude_row<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], output: &mut [u8]) {
-    let [above, centre, below] = *lines;
-    sweep!(simd, output.len(), S::u8s::LEN, |at| {
-        let [left, _, right] = at.neighbours::<S::u8s>(centre);
-        let (up, down): (S::u8s, S::u8s) = (at.load(above.pixels), at.load(below.pixels));
+    let [above, centre, below] = Line::cut(lines, output.len());
+    // Several registers to a step let NEON load and store them in pairs.
+    sweep!(simd, output.len(), u8x64::<S>::LEN, |at| {
+        let [left, _, right] = at.neighbours::<u8x64<S>>(centre);
+        let (up, down): (u8x64<S>, u8x64<S>) = (at.load(above.pixels), at.load(below.pixels));
         at.store((left.max(right) - left.min(right)).saturating_add(up.max(down) - up.min(down)), output);
     });
 }

@@ -124,7 +124,11 @@ impl<T: Sample> Search<T> {
     pub fn add_rows<S: Simd>(&mut self, simd: S, y: usize, width: usize, pixels: &[T]) {
         let length = SEGMENT_BYTES / size_of::<T>();
         for (start, segment) in (0..).step_by(length).zip(pixels.chunks(length)) {
-            let [low, high] = lane_bounds(simd, segment, no_bounds::<S, T>(simd));
+            // A constant length unrolls the loop and drops its tail.
+            let [low, high] = match segment.get(..length) {
+                Some(whole) => lane_bounds(simd, whole, no_bounds::<S, T>(simd)),
+                None => lane_bounds(simd, segment, no_bounds::<S, T>(simd)),
+            };
             let place = |index: usize| Point::new((start + index) % width, y + (start + index) / width);
             if low.simd_le(self.found.min.value).any_true() && self.is_open_to_low(low.reduce_min()) {
                 self.found.min.add(simd, low.reduce_min(), segment, place, self.capacity);

@@ -162,7 +162,7 @@ fn keep_peaks<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], threshold: u8, output
     // Short enough for a bit to stand for each block, and for a byte to count the peaks of a lane.
     const RUN: usize = u32::BITS as usize * BLOCK;
     let (width, mut count) = (output.len(), 0);
-    let [above, centre, below] = lines.map(|line| Line { pixels: &line.pixels[..width], ..line });
+    let [above, centre, below] = Line::cut(lines, width);
     for (start, run) in (0..).step_by(RUN).zip(centre.pixels.chunks(RUN)) {
         let mut busy = clear_and_list_blocks(simd, run, threshold, &mut output[start..][..run.len()]);
         let mut tally = S::u8s::splat(simd, 0);

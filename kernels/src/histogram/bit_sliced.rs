@@ -8,30 +8,31 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx512, kernel, prelude::*, u8x64, u64x8};
 
-use crate::simd::Lookahead;
+use crate::simd::{Lookahead, Upcoming};
 
 const LANES: usize = 64;
 /// The pixels that one round of adders takes: 64 vectors of 8.
 const BATCH: usize = 8 * LANES;
 /// The pixels sorted before the queues are served.
 const RUN: usize = 2048;
+const PAGE: usize = 4096;
 const DIGITS: usize = 16;
 /// The most batches that the digits can hold. One adds at most 64 to a count.
 const CAPACITY: usize = (1 << DIGITS) / 64 - 1;
 
-/// Aligned so that each queue lies within a page, as a store across two is slow.
 #[derive(Default)]
-#[repr(align(4096))]
 pub(super) struct BitSliced {
     quarters: [Quarter; 4],
 }
 
-/// The count of 64 consecutive values.
-#[repr(C, align(64))]
+/// The count of 64 consecutive values. Aligned so that what is used of the queue lies within a page, as a
+/// store across two is slow.
+#[repr(C, align(4096))]
 struct Quarter {
     digits: [[u64; 8]; DIGITS],
     totals: [u32; 64],
-    queue: [u8; BATCH + RUN + LANES],
+    /// Only `BATCH + RUN + LANES` are used, but a mask is the cheapest bound on an index.
+    queue: [u8; PAGE + LANES],
     queued: usize,
     batches: usize,
 }
@@ -43,11 +44,11 @@ impl Default for Quarter {
 }
 
 impl BitSliced {
-    pub fn add_row<const N: usize>(&mut self, avx512: Avx512, row: &[u8], mut ahead: Lookahead<N>) {
-        for run in row.chunks(RUN) {
-            ahead = sort(avx512, run, &mut self.quarters, ahead);
+    pub fn add_row<const N: usize>(&mut self, avx512: Avx512, row: &[u8], ahead: &Lookahead<N>) {
+        for (mut block, run) in (0..).step_by(RUN / LANES).zip(row.chunks(RUN)) {
+            sort(avx512, run, &mut self.quarters, ahead.source, block);
             for quarter in self.quarters.iter_mut().filter(|quarter| quarter.queued >= BATCH) {
-                ahead = serve(avx512, quarter, ahead);
+                block = serve(avx512, quarter, ahead, block);
             }
         }
     }
@@ -64,30 +65,24 @@ impl BitSliced {
 }
 
 kernel!(
-    fn sort<const N: usize>(
-        avx512: Avx512,
-        run: &[u8],
-        quarters: &mut [Quarter; 4],
-        ahead: Lookahead<N>,
-    ) -> Lookahead<N> {
-        let mut ahead = ahead;
+    /// Queues the pixels of `run`, and fetches as many of `upcoming` from `first_block` on.
+    fn sort(avx512: Avx512, run: &[u8], quarters: &mut [Quarter; 4], upcoming: Upcoming, first_block: usize) {
         let mut queued = quarters.each_ref().map(|quarter| quarter.queued);
         let mut enqueue = |vector: &[u8; LANES], valid: u64| {
             let pixels: __m512i = u8x64::from_slice(avx512, vector).into();
-            let (high, odd) =
-                (_mm512_movepi8_mask(pixels), _mm512_movepi8_mask(_mm512_add_epi8(pixels, pixels)));
-            let members = [!high & !odd, !high & odd, high & !odd, high & odd];
+            let top_bits = _mm512_and_si512(pixels, _mm512_set1_epi8(-64));
             for index in 0..4 {
-                let members = members[index] & valid;
+                let members =
+                    _mm512_mask_cmpeq_epi8_mask(valid, top_bits, _mm512_set1_epi8((index << 6) as i8));
                 // Merging into `pixels` avoids the zeroing form's false dependency on AMD cores.
                 let packed: u8x64<_> = _mm512_mask_compress_epi8(pixels, members, pixels).simd_into(avx512);
-                packed.store_slice(&mut quarters[index].queue[queued[index].min(BATCH + RUN)..][..LANES]);
+                packed.store_slice(&mut quarters[index].queue[queued[index] % PAGE..][..LANES]);
                 queued[index] += members.count_ones() as usize;
             }
         };
         let (vectors, tail) = run.as_chunks::<LANES>();
-        for vector in vectors {
-            ahead.step();
+        for (block, vector) in (first_block..).zip(vectors) {
+            upcoming.fetch(block);
             enqueue(vector, !0);
         }
         match run.last_chunk() {
@@ -96,14 +91,19 @@ kernel!(
             None => enqueue(&std::array::from_fn(|x| tail[x % tail.len()]), (1 << tail.len()) - 1),
         }
         quarters.iter_mut().zip(queued).for_each(|(quarter, queued)| quarter.queued = queued);
-        ahead
     }
 );
 
 kernel!(
-    /// Adds the queue's whole batches to the digits.
-    fn serve<const N: usize>(avx512: Avx512, quarter: &mut Quarter, ahead: Lookahead<N>) -> Lookahead<N> {
-        let mut ahead = ahead;
+    /// Adds the queue's whole batches to the digits. Fetches as many pixels of the outputs from `first_block`
+    /// on, and returns the block after them.
+    fn serve<const N: usize>(
+        avx512: Avx512,
+        quarter: &mut Quarter,
+        ahead: &Lookahead<N>,
+        first_block: usize,
+    ) -> usize {
+        let mut block = first_block;
         let served = quarter.queued / BATCH * BATCH;
         if quarter.batches + served / BATCH > CAPACITY {
             read_out(avx512, quarter);
@@ -117,7 +117,8 @@ kernel!(
             let mut eights = [one; 8];
             for (eight, vector) in eights.iter_mut().zip(batch.as_chunks::<LANES>().0) {
                 let mut pixels: __m512i = u8x64::from_slice(avx512, vector).into();
-                ahead.step();
+                ahead.fetch_outputs(block);
+                block += 1;
                 let mut bits = [one; 8];
                 for bit in &mut bits {
                     // A rotation reads only the lowest six bits of each lane.
@@ -137,7 +138,7 @@ kernel!(
         quarter.batches += served / BATCH;
         quarter.queue.copy_within(served..served + BATCH, 0);
         quarter.queued -= served;
-        ahead
+        block
     }
 );
 

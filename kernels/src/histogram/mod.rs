@@ -123,10 +123,15 @@ impl Counter {
     #[inline(always)]
     fn add_band<S: Simd>(&mut self, simd: S, input: Plane<'_, u8>, rows: Range<usize>) {
         if STRIP_ROWS == 1 {
-            return input.runs(rows).for_each(|(_, run)| self.add_row(simd, run, Lookahead([])));
+            return input.runs(rows).for_each(|(_, run)| self.add_row(simd, run, &Lookahead::nothing()));
         }
         for top in rows.clone().step_by(STRIP_ROWS) {
-            self.add_strip(simd, top..rows.end.min(top + STRIP_ROWS), |y| input.row(y), Lookahead([]));
+            self.add_strip(
+                simd,
+                top..rows.end.min(top + STRIP_ROWS),
+                |y| input.row(y),
+                &Lookahead::nothing(),
+            );
         }
     }
 
@@ -137,7 +142,7 @@ impl Counter {
         simd: S,
         rows: Range<usize>,
         row: impl Fn(usize) -> &'a [u8],
-        ahead: Lookahead<N>,
+        ahead: &Lookahead<N>,
     ) -> (u8, u8) {
         #[cfg(target_arch = "aarch64")]
         if let Some(neon) = simd.level().as_neon() {
@@ -150,7 +155,7 @@ impl Counter {
     }
 
     #[inline]
-    fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: Lookahead<N>) {
+    fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: &Lookahead<N>) {
         #[cfg(target_arch = "x86_64")]
         if let Some(avx512) = simd.level().as_avx512() {
             return self.bit_sliced.get_or_insert_default().add_row(avx512, row, ahead);

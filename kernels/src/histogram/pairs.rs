@@ -5,13 +5,11 @@
 //! counted a pixel at a time, and a flat block with one addition.
 
 use super::banks::Banks;
-use crate::simd::{Lookahead, prelude::*};
+use crate::simd::{BLOCK, Lookahead, prelude::*};
 
 /// The differences that the table holds, centred on zero.
 const STEPS: usize = 32;
 const TABLE: usize = STEPS * 256;
-/// The pixels that take one of the three paths together.
-const BLOCK: usize = 64;
 /// The pixels whose pairs are listed before any of them is counted.
 const RUN: usize = 32 * BLOCK;
 /// The most pixels after which no counter can have overflowed.
@@ -33,17 +31,16 @@ impl Default for Pairs {
 
 impl Pairs {
     #[simd]
-    pub fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: Lookahead<N>) {
-        let mut ahead = ahead;
-        for run in row.chunks(RUN) {
+    pub fn add_row<S: Simd, const N: usize>(&mut self, simd: S, row: &[u8], ahead: &Lookahead<N>) {
+        for (first_block, run) in (0..).step_by(RUN / BLOCK).zip(row.chunks(RUN)) {
             if self.pending + run.len() > CAPACITY {
                 self.empty_table(simd);
             }
             self.pending += run.len();
             let (blocks, tail) = run.as_chunks::<BLOCK>();
             let mut listed = 0;
-            for block in blocks {
-                ahead.step();
+            for (index, block) in (first_block..).zip(blocks) {
+                ahead.source.fetch(index);
                 if block.first_chunk::<8>() == block.last_chunk() && is_flat(simd, block) {
                     self.banks.add(block[0], BLOCK as u32);
                 } else if index_pairs(simd, block, &mut self.indices[listed]) {
@@ -57,8 +54,8 @@ impl Pairs {
             // Four distant parts take turns, since an increment waits for any earlier one of its counter.
             let parts = self.indices[..listed].as_flattened().as_chunks::<8>().0;
             let [a, b, c, d] = std::array::from_fn(|part| &parts[part * listed..][..listed]);
-            for (((a, b), c), d) in a.iter().zip(b).zip(c).zip(d) {
-                ahead.step();
+            for (index, (((a, b), c), d)) in (first_block..).zip(a.iter().zip(b).zip(c).zip(d)) {
+                ahead.fetch_outputs(index);
                 for turn in 0..8 {
                     for index in [a[turn], b[turn], c[turn], d[turn]] {
                         #[allow(unsafe_code, reason = "a mask here would be a fifth of the NEON histogram")]

@@ -7,7 +7,10 @@
 //! Inclusion and exclusion turn such sums into counts of values. That is linear, so it can wait until the
 //! sums of many tiles have been added up, in an 8 KiB table with a row for each start of a window.
 
-use std::{arch::aarch64::*, hint::black_box};
+use std::{
+    arch::{aarch64::*, asm},
+    ops::Range,
+};
 
 use fearless_simd::{Neon, kernel, prelude::*, u8x16, u16x8};
 
@@ -18,8 +21,10 @@ const COLUMNS: usize = 16;
 const WINDOW: u8 = 16;
 /// A tile that spans more is counted as quickly a pixel at a time.
 const MOST_WINDOWS: u8 = 5;
-/// Sums below this have room for another tile.
-const FULL: u16 = 1 << 15;
+/// The tiles between two looks at how full the sums are.
+const RUN: usize = 256;
+/// Sums below this have room for another run.
+const FULL: u16 = u16::MAX - (RUN * ROWS * COLUMNS - 1) as u16;
 
 type Tile = [uint8x16_t; ROWS];
 /// Bit `y` of lane `x` stands for the pixel at `x`, `y` of a tile.
@@ -44,9 +49,12 @@ impl Tiles {
     #[inline]
     pub fn add_strip(&mut self, neon: Neon, rows: &[&[u8]]) -> (u8, u8) {
         let (mut low, mut high, mut tiled) = (u8::MAX, u8::MIN, 0);
-        if let Ok(rows) = rows.try_into() {
-            (low, high) = add_tiles(neon, self, rows);
+        if let Ok(rows) = <&[_; ROWS]>::try_from(rows) {
             tiled = rows[0].len() / COLUMNS * COLUMNS;
+            for start in (0..tiled).step_by(RUN * COLUMNS) {
+                let bounds = add_run(neon, self, rows, start..tiled.min(start + RUN * COLUMNS));
+                (low, high) = (low.min(bounds.0), high.max(bounds.1));
+            }
         }
         for rest in rows.iter().map(|row| &row[tiled..]).filter(|rest| !rest.is_empty()) {
             self.banks.add_pixels(rest);
@@ -56,55 +64,51 @@ impl Tiles {
     }
 
     pub fn drain(&mut self, counts: &mut [u32; 256]) {
-        for start in 0..=u8::MAX {
-            if self.windows[usize::from(start)][0] > 0 {
-                self.settle(start);
-            }
-        }
+        self.settle(1);
         self.banks.drain(counts);
     }
 
-    #[inline(always)]
-    fn sums_with_room(&mut self, start: u8) -> &mut Sums {
-        // Every pixel has the bits of the empty subset, so its sum is the greatest.
-        if self.windows[usize::from(start)][0] >= FULL {
-            self.settle(start);
-        }
-        &mut self.windows[usize::from(start)]
-    }
-
-    /// Empties the sums of the window from `start` into the banks. Inlined, as a call would make the loop
-    /// over the tiles keep its vectors on the stack.
-    #[inline(always)]
-    fn settle(&mut self, start: u8) {
-        std::hint::cold_path();
-        let mut sums = std::mem::take(&mut self.windows[usize::from(start)]);
-        for bit in [1, 2, 4, 8] {
-            for subset in 0..sums.len() {
-                if subset & bit == 0 {
-                    sums[subset] -= sums[subset | bit];
-                }
+    /// Empties the windows that hold at least `pixels` into the banks.
+    fn settle(&mut self, pixels: u16) {
+        // Every pixel has the bits of the empty subset.
+        for (start, sums) in self.windows.iter_mut().enumerate().filter(|(_, sums)| sums[0] >= pixels) {
+            let counts = exact_counts(std::mem::take(sums));
+            // Values past 255 have no pixels, so it does not matter that they wrap round.
+            for value in (0..WINDOW).map(|offset| offset.wrapping_add(start as u8)) {
+                self.banks.add(value, counts[usize::from(value % WINDOW)].into());
             }
-        }
-        for value in start..=start.saturating_add(WINDOW - 1) {
-            self.banks.add(value, sums[usize::from(value % WINDOW)].into());
         }
     }
 }
 
+/// At `subset`, the number of pixels that have the bits of `subset` and no others.
+#[inline(always)]
+fn exact_counts(mut sums: Sums) -> Sums {
+    for bit in 0..WINDOW.ilog2() {
+        for pair in sums.chunks_exact_mut(2 << bit) {
+            let (without, with) = pair.split_at_mut(1 << bit);
+            without.iter_mut().zip(with).for_each(|(without, with)| *without -= *with);
+        }
+    }
+    sums
+}
+
 kernel!(
-    /// Counts the whole tiles of `rows`, and returns their least and greatest value.
+    /// Counts the tiles in `columns` of `rows`, and returns their least and greatest value.
     #[inline(never)]
-    fn add_tiles(neon: Neon, tiles: &mut Tiles, rows: &[&[u8]; ROWS]) -> (u8, u8) {
-        let count = rows[0].len() / COLUMNS;
+    fn add_run(neon: Neon, tiles: &mut Tiles, rows: &[&[u8]; ROWS], columns: Range<usize>) -> (u8, u8) {
+        let count = columns.len() / COLUMNS;
         // `map` is not inlined here, and its call would cost more than the tile.
         let mut parts = [&[][..]; ROWS];
         for y in 0..ROWS {
-            parts[y] = &rows[y].as_chunks::<COLUMNS>().0[..count];
+            parts[y] = &rows[y][columns.start..].as_chunks::<COLUMNS>().0[..count];
         }
-        // Given a constant mask, LLVM splits each bitwise select into three instructions.
-        let masks = black_box([vdupq_n_u8(0x33), vdupq_n_u8(0x55)]);
         let (mut least, mut greatest) = (vdupq_n_u8(u8::MAX), vdupq_n_u8(u8::MIN));
+        let mut fullest = vdupq_n_u16(0);
+        let mut add = |start: u8, planes, members| {
+            let sums = &mut tiles.windows[usize::from(start)];
+            fullest = vmaxq_u16(fullest, add_window(neon, sums, planes, members));
+        };
         for index in 0..count {
             let mut tile = [least; ROWS];
             for y in 0..ROWS {
@@ -117,19 +121,22 @@ kernel!(
             if span == 0 {
                 tiles.banks.add(low, (ROWS * COLUMNS) as u32);
             } else if span < WINDOW {
-                add_window(neon, tiles.sums_with_room(low), low_planes(neon, tile, masks), all);
+                add(low, low_planes(neon, tile), all);
             } else if span < MOST_WINDOWS * WINDOW {
-                let (planes, mut start, mut uncounted) = (low_planes(neon, tile, masks), low, all);
+                let (planes, mut start, mut uncounted) = (low_planes(neon, tile), low, all);
                 while high - start >= WINDOW {
                     let beyond = at_least(neon, tile, start + WINDOW);
-                    add_window(neon, tiles.sums_with_room(start), planes, vbicq_u8(uncounted, beyond));
+                    add(start, planes, vbicq_u8(uncounted, beyond));
                     (start, uncounted) = (start + WINDOW, beyond);
                 }
-                add_window(neon, tiles.sums_with_room(start), planes, uncounted);
+                add(start, planes, uncounted);
             } else {
                 let pixels = std::array::from_fn(|y| u8x16::simd_from(neon, tile[y]).to_array());
                 add_singly(&mut tiles.banks, &pixels);
             }
+        }
+        if vmaxvq_u16(fullest) >= FULL {
+            tiles.settle(FULL);
         }
         (vminvq_u8(least), vmaxvq_u8(greatest))
     }
@@ -150,18 +157,35 @@ fn reduce([a, b, c, d, e, f, g, h]: Tile, join: impl Fn(uint8x16_t, uint8x16_t) 
 kernel!(
     /// The planes of bits 0 to 3: half of a transposition of 8x8 bits in each lane.
     #[inline]
-    fn low_planes(_neon: Neon, tile: Tile, masks: [uint8x16_t; 2]) -> [BitPlane; 4] {
-        let [even_pairs, even_bits] = masks;
+    fn low_planes(_neon: Neon, tile: Tile) -> [BitPlane; 4] {
+        let (even_pairs, even_bits) = (vdupq_n_u8(0x33), vdupq_n_u8(0x55));
         let swap_pairs =
-            |a, b| (vbslq_u8(even_pairs, a, vshlq_n_u8::<2>(b)), vbslq_u8(even_pairs, vshrq_n_u8::<2>(a), b));
+            |a, b| (select(even_pairs, a, vshlq_n_u8::<2>(b)), select(even_pairs, vshrq_n_u8::<2>(a), b));
         let swap_bits =
-            |a, b| (vbslq_u8(even_bits, a, vshlq_n_u8::<1>(b)), vbslq_u8(even_bits, vshrq_n_u8::<1>(a), b));
+            |a, b| (select(even_bits, a, vshlq_n_u8::<1>(b)), select(even_bits, vshrq_n_u8::<1>(a), b));
         let nibbles = |y: usize| vsliq_n_u8::<4>(tile[y], tile[y + 4]);
         let (even_rows, odd_rows) = (swap_pairs(nibbles(0), nibbles(2)), swap_pairs(nibbles(1), nibbles(3)));
         let (low, high) = (swap_bits(even_rows.0, odd_rows.0), swap_bits(even_rows.1, odd_rows.1));
         [low.0, low.1, high.0, high.1]
     }
 );
+
+/// The bits of `set` where `mask` has ones, and those of `clear` elsewhere.
+#[inline(always)]
+fn select(mask: uint8x16_t, set: uint8x16_t, mut clear: uint8x16_t) -> uint8x16_t {
+    #[allow(unsafe_code, reason = "LLVM splits `vbslq_u8` into three instructions when its mask is constant")]
+    // SAFETY: every AArch64 CPU has this instruction, and it touches only the three registers.
+    unsafe {
+        asm!(
+            "bit {:v}.16b, {:v}.16b, {:v}.16b",
+            inout(vreg) clear,
+            in(vreg) set,
+            in(vreg) mask,
+            options(pure, nomem, nostack, preserves_flags),
+        );
+    }
+    clear
+}
 
 kernel!(
     /// The pixels that are at least `value`.
@@ -175,9 +199,9 @@ kernel!(
 );
 
 kernel!(
-    /// Adds the `members` of a window to its `sums`.
+    /// Adds the `members` of a window to its `sums`, and returns the first half of those, which has the greatest.
     #[inline]
-    fn add_window(neon: Neon, sums: &mut Sums, planes: [BitPlane; 4], members: BitPlane) {
+    fn add_window(neon: Neon, sums: &mut Sums, planes: [BitPlane; 4], members: BitPlane) -> uint16x8_t {
         let with = |pixels, bit: usize| vandq_u8(pixels, planes[bit]);
         let two = |pixels| vpaddq_u8(vcntq_u8(pixels), vcntq_u8(with(pixels, 0)));
         let four = |pixels| vpaddq_u8(two(pixels), two(with(pixels, 1)));
@@ -186,5 +210,6 @@ kernel!(
             let added = vpadalq_u8(u16x8::load_array(neon, *sums).into(), eight(pixels));
             u16x8::simd_from(neon, added).store_slice(sums);
         }
+        u16x8::from_slice(neon, &sums[..8]).into()
     }
 );

@@ -73,7 +73,7 @@ impl Share {
             if strip.len() < STRIP_ROWS && strip.end < band.end {
                 return;
             }
-            bounds = self.counter.add_strip(simd, strip.clone(), &row, ahead());
+            bounds = self.counter.add_strip(simd, strip.clone(), &row, &ahead());
         }
         for y in strip {
             if self.searching && self.search.is_open_to(bounds) {

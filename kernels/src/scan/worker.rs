@@ -66,7 +66,8 @@ impl Worker {
                 Some(tap) => tap.view().row(y - band.start),
                 None => self.untapped.row(y),
             };
-            let ahead = || Lookahead([source.upcoming(y + 1), upcoming(&channel, row + 1)]);
+            let ahead =
+                || Lookahead { source: source.upcoming(y + 1), outputs: [upcoming(&channel, row + 1)] };
             self.share.add_row(simd, y, &band, pixels, ahead);
         }
     }
@@ -94,13 +95,13 @@ impl Worker {
                 source.read_row(simd, y, channel.row_mut(y));
                 if let Some(row) = row_in_band(y) {
                     copy_to(&mut taps.channel, row, channel.row(y));
-                    let ahead = || {
-                        Lookahead([
-                            source.upcoming(y + 1),
+                    let ahead = || Lookahead {
+                        source: source.upcoming(y + 1),
+                        outputs: [
                             upcoming(&taps.channel, row + 1),
                             upcoming(&taps.magnitude, row),
                             Upcoming::new(output.row_mut(row), 1),
-                        ])
+                        ],
                     };
                     self.share.add_row(simd, y, &band, |y| channel.row(y), ahead);
                 }

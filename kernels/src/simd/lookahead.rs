@@ -1,21 +1,35 @@
 //! Fetches the memory of the next row while this one is being computed on.
 
-/// The pixels that one [`Lookahead::step`] moves on by.
-const STEP: usize = 32;
+use super::BLOCK;
 
 /// A row that will be read or written soon. The default is no row.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86 prefetches"))]
 pub(crate) struct Upcoming {
     address: usize,
-    step_bytes: usize,
+    half_block_bytes: usize,
 }
 
 impl Upcoming {
     /// `row`, which has `samples` elements for each pixel.
     #[inline(always)]
     pub fn new<T>(row: &[T], samples: usize) -> Self {
-        Self { address: row.as_ptr().addr(), step_bytes: STEP * samples * size_of::<T>() }
+        Self { address: row.as_ptr().addr(), half_block_bytes: BLOCK / 2 * samples * size_of::<T>() }
+    }
+
+    /// Asks for the pixels of the row's `block`. Stable Rust has the instruction only for x86.
+    #[inline(always)]
+    pub fn fetch(self, _block: usize) {
+        #[cfg(target_arch = "x86_64")]
+        for half in [2 * _block, 2 * _block + 1] {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            let address = self.address.wrapping_add(half * self.half_block_bytes);
+            #[allow(unsafe_code, reason = "it takes a third off the fused pass")]
+            // SAFETY: every x86-64 CPU has SSE, and a prefetch of any address is harmless.
+            unsafe {
+                _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(address))
+            };
+        }
     }
 }
 
@@ -27,27 +41,25 @@ impl Default for Upcoming {
     }
 }
 
-/// Walks through upcoming rows, asking for a little more of each on every step.
+/// The rows for a slow loop to fetch, a block on each turn.
 ///
 /// The fused pass computes in cache for most of each row, so the hardware's prefetcher falls idle and
 /// the next row stalls. Requests have to be spread through a loop, as a core drops most of a burst.
-/// Stable Rust has the instruction only for x86; elsewhere this does nothing.
 #[derive(Clone, Copy)]
-pub(crate) struct Lookahead<const ROWS: usize>(pub [Upcoming; ROWS]);
+pub(crate) struct Lookahead<const OUTPUTS: usize> {
+    pub source: Upcoming,
+    pub outputs: [Upcoming; OUTPUTS],
+}
 
-impl<const ROWS: usize> Lookahead<ROWS> {
-    /// Call this twice for every 64 pixels of the current row.
+impl Lookahead<0> {
+    pub fn nothing() -> Self {
+        Self { source: Upcoming::default(), outputs: [] }
+    }
+}
+
+impl<const OUTPUTS: usize> Lookahead<OUTPUTS> {
     #[inline(always)]
-    pub fn step(&mut self) {
-        #[cfg(target_arch = "x86_64")]
-        for row in &mut self.0 {
-            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            #[allow(unsafe_code, reason = "it takes a third off the fused pass")]
-            // SAFETY: every x86-64 CPU has SSE, and a prefetch of any address is harmless.
-            unsafe {
-                _mm_prefetch::<_MM_HINT_T0>(std::ptr::without_provenance(row.address))
-            };
-            row.address = row.address.wrapping_add(row.step_bytes);
-        }
+    pub fn fetch_outputs(&self, block: usize) {
+        self.outputs.iter().for_each(|output| output.fetch(block));
     }
 }

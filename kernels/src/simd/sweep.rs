@@ -22,6 +22,17 @@ pub struct Line<'a, T> {
     pub right: T,
 }
 
+impl<T: Copy> Line<'_, T> {
+    /// The first `width` pixels of each of `lines`, so that a loop need not check for them again.
+    ///
+    /// It goes field by field, since a wider load would stall on the caller's separate stores.
+    #[inline(always)]
+    pub(crate) fn cut([above, centre, below]: &[Self; 3], width: usize) -> [Self; 3] {
+        let cut = |line: &Self| Self { pixels: &line.pixels[..width], left: line.left, right: line.right };
+        [cut(above), cut(centre), cut(below)]
+    }
+}
+
 /// Inner steps in each turn of the loop. NEON has few addressing modes, so a turn costs it more.
 const UNROLL: usize = if cfg!(target_arch = "aarch64") { 4 } else { 1 };
 
@@ -98,13 +109,18 @@ pub(crate) fn for_each_step_of_block<S: Simd>(
     mut body: impl FnMut(Cursor<S>),
 ) {
     assert!(BLOCK.is_multiple_of(lanes), "the steps do not fill a block");
+    let last = width.saturating_sub(lanes);
     if start > 0 && start < width.saturating_sub(BLOCK) {
         for step in 0..BLOCK / lanes {
             body(Cursor { simd, x: start + step * lanes, lanes, width, at_end: false });
         }
-    } else {
-        for x in (start..width.min(start + BLOCK)).step_by(lanes) {
-            body(Cursor { simd, x: x.min(width.saturating_sub(lanes)), lanes, width, at_end: true });
+        return;
+    }
+    for x in (start..width.min(start + BLOCK)).step_by(lanes) {
+        if x > 0 && x < last {
+            body(Cursor { simd, x, lanes, width, at_end: false });
+        } else {
+            body(Cursor { simd, x: x.min(last), lanes, width, at_end: true });
         }
     }
 }
