@@ -78,7 +78,7 @@ fn narrow_counters_do_not_overflow() {
     for (common, rare) in [(15, 0), (255, 254), (200, 170), (3, 70)] {
         // One odd pixel to a tile, so that nearly all the others meet in one counter.
         let pixel = |x, y| if x % 16 == 5 && y % 8 == 3 { rare } else { common };
-        let input = PlaneBuf::from_fn(Size::new(640, 320), pixel);
+        let input = PlaneBuf::from_fn(Size::new(4200, 48), pixel);
         assert_pass_is_exact(&mut Rng::with_seed(0), input.view(), &PeakOptions::default());
     }
 }

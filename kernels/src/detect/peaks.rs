@@ -194,14 +194,14 @@ fn keep_peaks<S: Simd>(simd: S, lines: &[Line<'_, u8>; 3], threshold: u8, output
 #[inline(always)]
 fn clear_and_list_blocks<S: Simd>(simd: S, magnitudes: &[u8], threshold: u8, output: &mut [u8]) -> u32 {
     let (blocks, partial) = magnitudes.as_chunks::<BLOCK>();
-    let mut busy = 0;
-    for (index, (block, output)) in blocks.iter().zip(output.as_chunks_mut::<BLOCK>().0).enumerate() {
+    let mut busy = u32::from(!partial.is_empty());
+    for (block, output) in blocks.iter().zip(output.as_chunks_mut::<BLOCK>().0).rev() {
         let mut greatest = S::u8s::splat(simd, 0);
         for part in block.chunks_exact(S::u8s::LEN) {
             greatest = greatest.max(S::u8s::from_slice(simd, part));
         }
-        busy |= u32::from(greatest.simd_gt(threshold).any_true()) << index;
+        busy = busy << 1 | u32::from(greatest.simd_gt(threshold).any_true());
         *output = [0; BLOCK];
     }
-    if partial.is_empty() { busy } else { busy | 1 << blocks.len() }
+    busy
 }

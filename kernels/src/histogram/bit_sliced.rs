@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx512, kernel, prelude::*, u8x64, u64x8};
 
-use crate::simd::{Lookahead, Upcoming};
+use crate::simd::Lookahead;
 
 const LANES: usize = 64;
 /// The pixels that one round of adders takes: 64 vectors of 8.
@@ -46,7 +46,7 @@ impl Default for Quarter {
 impl BitSliced {
     pub fn add_row<const N: usize>(&mut self, avx512: Avx512, row: &[u8], ahead: &Lookahead<N>) {
         for (mut block, run) in (0..).step_by(RUN / LANES).zip(row.chunks(RUN)) {
-            sort(avx512, run, &mut self.quarters, ahead.source, block);
+            sort(avx512, run, &mut self.quarters, ahead, block);
             for quarter in self.quarters.iter_mut().filter(|quarter| quarter.queued >= BATCH) {
                 block = serve(avx512, quarter, ahead, block);
             }
@@ -65,8 +65,14 @@ impl BitSliced {
 }
 
 kernel!(
-    /// Queues the pixels of `run`, and fetches as many of `upcoming` from `first_block` on.
-    fn sort(avx512: Avx512, run: &[u8], quarters: &mut [Quarter; 4], upcoming: Upcoming, first_block: usize) {
+    /// Queues the pixels of `run`, and fetches as many of the source from `first_block` on.
+    fn sort<const N: usize>(
+        avx512: Avx512,
+        run: &[u8],
+        quarters: &mut [Quarter; 4],
+        ahead: &Lookahead<N>,
+        first_block: usize,
+    ) {
         let mut queued = quarters.each_ref().map(|quarter| quarter.queued);
         let mut enqueue = |vector: &[u8; LANES], valid: u64| {
             let pixels: __m512i = u8x64::from_slice(avx512, vector).into();
@@ -82,7 +88,7 @@ kernel!(
         };
         let (vectors, tail) = run.as_chunks::<LANES>();
         for (block, vector) in (first_block..).zip(vectors) {
-            upcoming.fetch(block);
+            ahead.fetch_source(block);
             enqueue(vector, !0);
         }
         match run.last_chunk() {

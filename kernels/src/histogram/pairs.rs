@@ -40,7 +40,7 @@ impl Pairs {
             let (blocks, tail) = run.as_chunks::<BLOCK>();
             let mut listed = 0;
             for (index, block) in (first_block..).zip(blocks) {
-                ahead.source.fetch(index);
+                ahead.fetch_source(index);
                 if block.first_chunk::<8>() == block.last_chunk() && is_flat(simd, block) {
                     self.banks.add(block[0], BLOCK as u32);
                 } else if index_pairs(simd, block, &mut self.indices[listed]) {
@@ -58,7 +58,7 @@ impl Pairs {
                 ahead.fetch_outputs(index);
                 for turn in 0..8 {
                     for index in [a[turn], b[turn], c[turn], d[turn]] {
-                        #[allow(unsafe_code, reason = "a mask here would be a fifth of the NEON histogram")]
+                        #[allow(unsafe_code, reason = "a mask would add an instruction to each pair")]
                         // SAFETY: a block is listed only if `index_pairs` found all of it in the table.
                         let count = unsafe { self.table.get_unchecked_mut(usize::from(index)) };
                         *count += 1;

@@ -103,20 +103,20 @@ kernel!(
         for y in 0..ROWS {
             parts[y] = &rows[y][columns.start..].as_chunks::<COLUMNS>().0[..count];
         }
-        let (mut least, mut greatest) = (vdupq_n_u8(u8::MAX), vdupq_n_u8(u8::MIN));
+        let (mut least, mut greatest) = (u8::MAX, u8::MIN);
         let mut fullest = vdupq_n_u16(0);
         let mut add = |start: u8, planes, members| {
             let sums = &mut tiles.windows[usize::from(start)];
             fullest = vmaxq_u16(fullest, add_window(neon, sums, planes, members));
         };
         for index in 0..count {
-            let mut tile = [least; ROWS];
+            let mut tile = [vdupq_n_u8(0); ROWS];
             for y in 0..ROWS {
                 tile[y] = u8x16::load_array(neon, parts[y][index]).into();
             }
-            let (lows, highs) = (reduce(tile, |a, b| vminq_u8(a, b)), reduce(tile, |a, b| vmaxq_u8(a, b)));
-            (least, greatest) = (vminq_u8(least, lows), vmaxq_u8(greatest, highs));
-            let (low, high) = (vminvq_u8(lows), vmaxvq_u8(highs));
+            let low = vminvq_u8(reduce(tile, |a, b| vminq_u8(a, b)));
+            let high = vmaxvq_u8(reduce(tile, |a, b| vmaxq_u8(a, b)));
+            (least, greatest) = (least.min(low), greatest.max(high));
             let (span, all) = (high - low, vdupq_n_u8(!0));
             if span == 0 {
                 tiles.banks.add(low, (ROWS * COLUMNS) as u32);
@@ -138,7 +138,7 @@ kernel!(
         if vmaxvq_u16(fullest) >= FULL {
             tiles.settle(FULL);
         }
-        (vminvq_u8(least), vmaxvq_u8(greatest))
+        (least, greatest)
     }
 );
 

@@ -7,23 +7,24 @@ use super::BLOCK;
 #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86 prefetches"))]
 pub(crate) struct Upcoming {
     address: usize,
-    half_block_bytes: usize,
+    block_bytes: usize,
 }
 
 impl Upcoming {
     /// `row`, which has `samples` elements for each pixel.
     #[inline(always)]
     pub fn new<T>(row: &[T], samples: usize) -> Self {
-        Self { address: row.as_ptr().addr(), half_block_bytes: BLOCK / 2 * samples * size_of::<T>() }
+        Self { address: row.as_ptr().addr(), block_bytes: BLOCK * samples * size_of::<T>() }
     }
 
-    /// Asks for the pixels of the row's `block`. Stable Rust has the instruction only for x86.
+    /// Asks for the first `LINES` cache lines of the row's `block`. Stable Rust has the instruction only for x86.
     #[inline(always)]
-    pub fn fetch(self, _block: usize) {
+    fn fetch<const LINES: usize>(self, _block: usize) {
         #[cfg(target_arch = "x86_64")]
-        for half in [2 * _block, 2 * _block + 1] {
+        for line in 0..LINES {
             use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-            let address = self.address.wrapping_add(half * self.half_block_bytes);
+            const CACHE_LINE: usize = 64;
+            let address = self.address.wrapping_add(_block * self.block_bytes + line * CACHE_LINE);
             #[allow(unsafe_code, reason = "it takes a third off the fused pass")]
             // SAFETY: every x86-64 CPU has SSE, and a prefetch of any address is harmless.
             unsafe {
@@ -34,10 +35,10 @@ impl Upcoming {
 }
 
 impl Default for Upcoming {
-    /// Stays on a byte that is mapped, since a prefetch of an unmapped one walks the page tables.
+    /// Stays on bytes that are mapped, since a prefetch of unmapped ones walks the page tables.
     #[inline(always)]
     fn default() -> Self {
-        Self::new(&[0_u8], 0)
+        Self::new(&[0_u8; 2 * BLOCK], 0)
     }
 }
 
@@ -52,6 +53,7 @@ pub(crate) struct Lookahead<const OUTPUTS: usize> {
 }
 
 impl Lookahead<0> {
+    /// For a kernel that reads one plane straight through, which the hardware follows by itself.
     pub fn nothing() -> Self {
         Self { source: Upcoming::default(), outputs: [] }
     }
@@ -59,7 +61,15 @@ impl Lookahead<0> {
 
 impl<const OUTPUTS: usize> Lookahead<OUTPUTS> {
     #[inline(always)]
+    pub fn fetch_source(&self, block: usize) {
+        if OUTPUTS > 0 {
+            // A camera's packed formats have two bytes to a pixel.
+            self.source.fetch::<2>(block);
+        }
+    }
+
+    #[inline(always)]
     pub fn fetch_outputs(&self, block: usize) {
-        self.outputs.iter().for_each(|output| output.fetch(block));
+        self.outputs.iter().for_each(|output| output.fetch::<1>(block));
     }
 }
