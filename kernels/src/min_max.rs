@@ -246,7 +246,7 @@ fn lane_bounds<S: Simd, T: Sample>(simd: S, row: &[T], bounds: [T::Vector<S>; 2]
 
 /// How many of `row` equal `value`.
 #[simd]
-pub(super) fn count_equal<S: Simd, T: Sample>(simd: S, row: &[T], value: T) -> usize {
+fn count_equal<S: Simd, T: Sample>(simd: S, row: &[T], value: T) -> usize {
     let lanes = T::Vector::<S>::LEN;
     let (whole, tail) = row.split_at(row.len() / lanes * lanes);
     let mut count = 0;

@@ -183,34 +183,6 @@ fn suppress_rows<S: Simd, T: Sample, P: Precision<T>, const LINES: usize, const 
     });
 }
 
-/// Suppresses a row in which few pixels are above `floor`, and drops those that are not.
-///
-/// Returns the number of pixels kept. They are written as they were before rounding.
-#[simd]
-pub(super) fn suppress_above<S: Simd, T: Sample, P: Precision<T>>(
-    simd: S,
-    precision: P,
-    lines: &[Line<'_, T>; 3],
-    floor: T,
-    output: &mut [T],
-) -> usize {
-    let [above, centre, below] = lines.map(|line| Line { pixels: &line.pixels[..output.len()], ..line });
-    let (zero, mut count) = (T::Vector::<S>::splat(simd, T::default()), 0);
-    sweep!(simd, output.len(), T::Vector::<S>::LEN, |at| {
-        let pixels: T::Vector<S> = at.load(centre.pixels);
-        let counts = pixels.simd_gt(floor);
-        // A wide vector is seldom empty, and the mispredicted branches would cost more than they save.
-        if T::Vector::<S>::LEN <= 16 && !counts.any_true() {
-            return at.store(zero, output);
-        }
-        let kept = counts
-            & stays::<S, T>(precision, [at.neighbours(above), at.neighbours(centre), at.neighbours(below)]);
-        at.store(kept.select(pixels, zero), output);
-        count += at.new_lanes(kept).count_ones() as usize;
-    });
-    count
-}
-
 /// Whether the centre of each 3x3 neighbourhood stays.
 #[inline(always)]
 pub(super) fn stays<S: Simd, T: Sample>(

@@ -35,7 +35,7 @@ pub struct Analysis {
     pub corners: Vec<Corner>,
     /// The detector's numbers, by name.
     pub numbers: Vec<(&'static str, Value)>,
-    /// How often each magnitude occurs, if that is wanted and the detector has a magnitude.
+    /// How often each magnitude occurs in a sample of rows, if that is wanted and the detector has a magnitude.
     pub gradient_counts: Option<[u32; 256]>,
     /// The waveform, if wanted: brightness by column and value, with 255 in the top row.
     pub waveform: PlaneBuf<u8>,

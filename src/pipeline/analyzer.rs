@@ -110,7 +110,7 @@ impl Analyzer {
         analysis.histogram.resize(binning.bins(), 0);
         binning.group(&analysis.counts, &mut analysis.histogram);
         let magnitude = analysis.planes.bytes(MAGNITUDE).filter(|_| wanted.gradient_counts);
-        analysis.gradient_counts = magnitude.map(|plane| self.worker.cpu.histogram(plane));
+        analysis.gradient_counts = magnitude.map(|plane| scopes::gradient_counts(&self.worker.cpu, plane));
         let waveform =
             analysis.waveform.resize(if wanted.waveform { scopes::WAVEFORM_SIZE } else { Size::default() });
         if wanted.waveform {
