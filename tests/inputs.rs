@@ -174,8 +174,16 @@ fn mjpeg_decodes_to_planes_that_match_another_decoder() {
 
 #[test]
 fn mjpeg_gives_the_same_lines_in_order_on_any_number_of_threads_with_or_without_its_chroma() {
-    for name in ["yuvj420p", "yuvj422p", "yuvj444p"] {
-        let stream = ffmpeg("150x99", &format!("-pix_fmt {name} -f mjpeg")).repeat(7);
+    // Unlike ffmpeg's, this encoder's blocks lie side by side as a webcam's do.
+    let (photo, mut side_by_side) =
+        (::image::open(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/coffee.png")).unwrap(), Vec::new());
+    for shift in 0..3 {
+        let encoder = ::image::codecs::jpeg::JpegEncoder::new(&mut side_by_side);
+        photo.crop_imm(40 * shift, 0, 150, 99).into_rgb8().write_with_encoder(encoder).unwrap();
+    }
+    let stacked = ["yuvj420p", "yuvj422p", "yuvj444p"]
+        .map(|name| ffmpeg("150x99", &format!("-pix_fmt {name} -f mjpeg")));
+    for stream in stacked.iter().chain([&side_by_side]).map(|stream| stream.repeat(7)) {
         let mut source =
             stream::Stream::from_pipe("", std::io::Cursor::new(stream.clone()), stream::Container::Mjpeg)
                 .unwrap();

@@ -13,7 +13,7 @@ use crate::image::{ColorSpace, Frame, FrameLayout, PixelFormat, Size};
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Colour {
     Kept,
-    /// The frame is grey, with the same luma.
+    /// The frame may be grey, with the same luma.
     Skipped,
 }
 
@@ -49,14 +49,17 @@ fn decode_strictly(jpeg: &[u8], colour: Colour, frame: &mut Frame) -> Result<()>
     let stored = decoder.input_colorspace();
 
     let mut raw = decoder.raw_output();
-    let sizes = raw.layout().into_iter().flatten().take(raw.num_components().unwrap_or(0));
-    let sizes: Vec<_> = sizes.map(|plane| Size::new(plane.width, plane.height)).collect();
+    let planes: Vec<_> = raw.layout().into_iter().flatten().take(raw.num_components().unwrap_or(0)).collect();
+    let sizes: Vec<_> = planes.iter().map(|plane| Size::new(plane.width, plane.height)).collect();
+    // Asked for luma alone, the decoder miscounts blocks that are stacked. Webcams' 4:2:2 has none.
+    let skips_chroma =
+        colour == Colour::Skipped && planes.iter().all(|plane| plane.vertical_sampling_factor == 1);
     let planar = [PixelFormat::Gray, PixelFormat::I420, PixelFormat::Yuv422, PixelFormat::Yuv444];
     let format = planar.into_iter().find(|format| {
         (0..format.plane_count()).map(|plane| format.plane_size(plane, size)).eq(sizes.iter().copied())
     });
     let format = format.filter(|_| matches!(stored, Some(Stored::YCbCr | Stored::Luma)));
-    if let Some(format) = format.filter(|_| colour == Colour::Kept) {
+    if let Some(format) = format.filter(|_| !skips_chroma) {
         let mut rest = frame.reshape(FrameLayout::new(format, size)?, ColorSpace::JPEG);
         let mut planes: Vec<_> = sizes.iter().filter_map(|size| rest.split_off_mut(..size.area())).collect();
         let strides: Vec<_> = sizes.iter().map(|size| size.width).collect();
