@@ -14,7 +14,7 @@ impl Default for Banks {
 impl Banks {
     #[inline(always)]
     pub fn add_pixels(&mut self, pixels: &[u8]) {
-        let (groups, rest) = pixels.as_chunks::<{ 4 * BANKS }>();
+        let (groups, rest) = pixels.as_chunks::<{ 8 * BANKS }>();
         for group in groups {
             for (index, &pixel) in group.iter().enumerate() {
                 self.0[index % BANKS][usize::from(pixel)] += 1;

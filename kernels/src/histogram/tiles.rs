@@ -98,7 +98,7 @@ kernel!(
     #[inline(never)]
     fn add_run(neon: Neon, tiles: &mut Tiles, rows: &[&[u8]; ROWS], columns: Range<usize>) -> (u8, u8) {
         let count = columns.len() / COLUMNS;
-        // `map` is not inlined here, and its call would cost more than the tile.
+        // `map` is not inlined here, which would hide from the loop that the lengths are equal.
         let mut parts = [&[][..]; ROWS];
         for y in 0..ROWS {
             parts[y] = &rows[y][columns.start..].as_chunks::<COLUMNS>().0[..count];
@@ -111,8 +111,8 @@ kernel!(
         };
         for index in 0..count {
             let mut tile = [vdupq_n_u8(0); ROWS];
-            for y in 0..ROWS {
-                tile[y] = u8x16::load_array(neon, parts[y][index]).into();
+            for (row, part) in tile.iter_mut().zip(&parts) {
+                *row = u8x16::load_array(neon, part[index]).into();
             }
             let low = vminvq_u8(reduce(tile, |a, b| vminq_u8(a, b)));
             let high = vmaxvq_u8(reduce(tile, |a, b| vmaxq_u8(a, b)));

@@ -69,7 +69,7 @@ impl Share {
     ) {
         let (mut strip, mut bounds) = (y..y + 1, (u8::MIN, u8::MAX));
         if self.counting {
-            strip.start -= (y - band.start) % STRIP_ROWS;
+            strip.start = band.start + (y - band.start) / STRIP_ROWS * STRIP_ROWS;
             if strip.len() < STRIP_ROWS && strip.end < band.end {
                 return;
             }
