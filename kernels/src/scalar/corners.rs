@@ -40,7 +40,7 @@ pub(super) fn score(
             #[inline(always)]
             |x, block| {
                 let moment = |index: usize| {
-                    block.as_flattened().iter().map(|products| products[index]).sum::<i32>() as f32
+                    block.iter().map(|[a, b, c]| a[index] + b[index] + c[index]).sum::<i32>() as f32
                         * CornerOptions::MOMENT_SCALE
                 };
                 let (a, b, c) = (moment(0), moment(1), moment(2));
@@ -67,10 +67,10 @@ pub fn select_corners(
     candidates.clear();
     let Some((_, best)) = min_max(response).filter(|&(_, best)| best > 0.0) else { return };
     let floor = (f64::from(best) * options.quality) as f32;
-    let is_maximum = |scores: [[f32; 3]; 3]| {
+    let is_maximum = |scores: [&[f32; 3]; 3]| {
         let halved = || scores.map(|row| row.map(|score| to_half(score * (1024.0 / best))));
-        let scores = if options.half_precision { halved() } else { scores };
-        scores[1][1] > 0.0 && stays(scores)
+        let scores = if options.half_precision { halved() } else { scores.map(|row| *row) };
+        scores[1][1] > 0.0 && stays(scores.each_ref())
     };
     for y in 0..size.height {
         along_row(

@@ -162,7 +162,7 @@ fn mark_ridges(
     mut output: PlaneMut<'_, u8>,
 ) {
     let [low, high] = [options.low.min(options.high), options.low.max(options.high)].map(i32::from);
-    let is_ridge = |dx: i32, dy: i32, [above, [left, here, right], below]: [[i16; 3]; 3]| {
+    let is_ridge = |dx: i32, dy: i32, [above, &[left, here, right], below]: [&[i16; 3]; 3]| {
         // tan 22.5° and tan 67.5°, in 32768ths.
         if dy.abs() << 15 < dx.abs() * 13573 {
             here > left && here >= right

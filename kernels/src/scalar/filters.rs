@@ -153,12 +153,13 @@ pub fn magnitude(input: Plane<'_, u8>, operator: Operator, border: Border<u8>, m
 }
 
 #[inline(always)]
-pub(super) fn stays<T: Copy + PartialOrd>([above, [left, centre, right], below]: [[T; 3]; 3]) -> bool {
+pub(super) fn stays<T: Copy + PartialOrd>([above, middle, below]: [&[T; 3]; 3]) -> bool {
+    let centre = middle[1];
     centre >= above[0]
         && centre >= above[1]
         && centre >= above[2]
-        && centre >= left
-        && centre > right
+        && centre >= middle[0]
+        && centre > middle[2]
         && centre > below[0]
         && centre > below[1]
         && centre > below[2]
@@ -186,7 +187,7 @@ pub fn suppress_half(input: Plane<'_, f32>, border: Border<f32>, mut output: Pla
     for (y, row) in output.rows_mut().enumerate() {
         along_row(input, border, y, |x, p| {
             let p = p.map(|row| row.map(to_half));
-            row[x] = if stays(p) { p[1][1] } else { 0.0 };
+            row[x] = if stays(p.each_ref()) { p[1][1] } else { 0.0 };
         });
     }
 }

@@ -55,21 +55,20 @@ fn along_row<T: Copy>(
     plane: Plane<'_, T>,
     border: Border<T>,
     y: usize,
-    mut visit: impl FnMut(usize, [[T; 3]; 3]),
+    mut visit: impl FnMut(usize, [&[T; 3]; 3]),
 ) {
     let (width, height) = (plane.size().width, plane.size().height);
     let has_interior = y > 0 && y + 1 < height && width > 2;
     if has_interior {
-        let [above, centre, below] = [y - 1, y, y + 1].map(|y| &plane.row(y)[..width]);
-        for x in 1..width - 1 {
+        let [above, centre, below] = [y - 1, y, y + 1].map(|y| plane.row(y)[..width].array_windows());
+        for (x, ((above, centre), below)) in (1..width - 1).zip(above.zip(centre).zip(below)) {
             one_at_a_time();
-            let three = |row: &[T]| [row[x - 1], row[x], row[x + 1]];
-            visit(x, [three(above), three(centre), three(below)]);
+            visit(x, [above, centre, below]);
         }
     }
     if !matches!(border, Border::Undefined) {
         for x in (0..width).step_by(if has_interior { width - 1 } else { 1 }) {
-            visit(x, at_edge(plane, border, x, y));
+            visit(x, at_edge(plane, border, x, y).each_ref());
         }
     }
 }
