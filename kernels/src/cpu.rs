@@ -23,6 +23,9 @@ const LEAST_PIXELS_PER_THREAD: usize = 20_000;
 /// A band recomputes a few rows of its neighbours, which thinner bands would not repay.
 const LEAST_BAND_ROWS: usize = 16;
 
+/// Bands hold whole tiles of the histogram, as the rows that are left over are slow to count.
+const TILE_ROWS: usize = 8;
+
 /// Runs the kernels. Make one and keep it: clones share its threads.
 ///
 /// ```
@@ -138,7 +141,10 @@ impl Cpu {
         let next_band = || {
             // Poisoned by a panic that is on its way to the caller.
             let (rows, outputs) = &mut *remaining.lock().ok()?;
-            let count = self.band_rows.unwrap_or((rows.len() / shares).max(LEAST_BAND_ROWS)).min(rows.len());
+            let count = self
+                .band_rows
+                .unwrap_or((rows.len() / shares).max(LEAST_BAND_ROWS).next_multiple_of(TILE_ROWS))
+                .min(rows.len());
             rows.start += count;
             (count > 0).then(|| (rows.start - count..rows.start, outputs.take_top(count)))
         };
