@@ -38,7 +38,11 @@ impl Trace {
     pub fn sink(&self) -> SpanSink {
         let inlet = self.0.inlet.clone();
         // Ages overlap each other, which the spans of one track must not.
-        Arc::new(move |span| (span.step != Step::Age).then(|| inlet.offer(span)).unwrap_or(()))
+        Arc::new(move |span| {
+            if span.step != Step::Age {
+                inlet.offer(span);
+            }
+        })
     }
 
     /// Ends the file. Says so if it lacks some spans.

@@ -15,6 +15,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "only a few are ever queued")]
 pub enum Command {
     /// Changes to another source, or to another mode of this one.
     Open(Spec, Request),

@@ -10,6 +10,7 @@ use crate::{
 };
 
 #[derive(Clone, Debug, PartialEq)]
+#[allow(clippy::large_enum_variant, reason = "only a few are ever queued")]
 pub enum Action {
     Pause,
     StepBack,

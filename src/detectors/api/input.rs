@@ -13,6 +13,10 @@ use crate::{
 };
 
 /// The channel, which is extracted by the first pass over it.
+#[allow(
+    clippy::large_enum_variant,
+    reason = "one lives on the stack, and a box would allocate for each frame"
+)]
 pub(crate) enum Feed<'a> {
     Unread { source: ChannelReader<'a>, plane: &'a mut PlaneBuf<u8>, tally: Tally<'a> },
     Read(Plane<'a, u8>),
