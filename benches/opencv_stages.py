@@ -51,7 +51,8 @@ def stages(frames: np.ndarray) -> dict[str, Stage]:
     def magnitude(plane: Plane) -> Plane:
         cv2.absdiff(plane[1:-1, 2:], plane[1:-1, :-2], across)
         cv2.absdiff(plane[2:, 1:-1], plane[:-2, 1:-1], down)
-        return cv2.add(across, down, total)
+        summed: Plane = cv2.add(across, down, total)
+        return summed
 
     def thresholded(plane: Plane, output: Plane) -> Plane:
         cv2.threshold(magnitude(plane), THRESHOLD, 0, cv2.THRESH_TOZERO, output)
