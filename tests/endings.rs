@@ -2,7 +2,7 @@
 
 mod common;
 
-use std::{fs, io::Write};
+use std::io::Write;
 
 use common::program::*;
 
@@ -35,7 +35,7 @@ fn a_run_with_a_limit_gives_up_on_a_source_that_falls_silent_or_bad() {
 
 #[cfg(unix)]
 mod signals {
-    use std::{io::Read, os::unix::process::CommandExt, process::Command};
+    use std::{fs, io::Read, os::unix::process::CommandExt, process::Command};
 
     use super::*;
 

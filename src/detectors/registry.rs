@@ -47,7 +47,7 @@ impl Detector {
     }
 
     /// One that the other tests of this process do not see.
-    #[cfg(test)]
+    #[cfg(all(test, feature = "ui-tests"))]
     pub(crate) fn unregistered(description: &'static Description) -> Self {
         Self(description)
     }

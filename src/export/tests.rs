@@ -11,7 +11,7 @@ use super::{Destination, Recorder};
 use crate::{
     common::{program::*, puppet::*},
     pipeline::{Job, Origin, Params, Session},
-    source::{Error, Packet, Request},
+    source::{Error, Packet},
     telemetry::Outages,
 };
 
@@ -51,7 +51,7 @@ fn frames_that_the_disk_is_too_slow_for_are_reported() {
     let recorder =
         Recorder::start(Destination::open(&disk, Recorder::KIND).unwrap(), &Params::default(), None);
     let (recorder, request) =
-        (recorder.unwrap(), Request { fps: "500".parse().ok(), ..request("gray", "512x512") });
+        (recorder.unwrap(), crate::source::Request { fps: "500".parse().ok(), ..request("gray", "512x512") });
     let origin = Origin::new(spec("pattern:flat"), request).tapped(Some(recorder.tap()));
     let session = Session::start(origin, Job::default(), quiet_state());
     wait_until("frames to be left out", || recorder.progress().skipped > 0);
