@@ -93,8 +93,10 @@ fn a_recorder_that_falls_behind_in_decoding_does_not_blame_the_disk() {
     flat.write_with_encoder(image::codecs::jpeg::JpegEncoder::new(&mut jpeg)).unwrap();
     let scratch = Scratch::new();
     scratch.file("clip", jpeg.repeat(2));
-    let ran = run(&mut scratch.framescope("profile clip --fps 100000 --seconds 1 --record /dev/null"));
-    ran.fails(0, "as decoding MJPEG could not keep up");
+    // On a busy machine the reader can be held to the recorder's pace, and then nothing is left out.
+    let take = || run(&mut scratch.framescope("profile clip --fps 100000 --seconds 1 --record /dev/null"));
+    let ran = std::iter::repeat_with(take).take(20).find(|ran| ran.stderr.contains("left out"));
+    ran.expect("the recorder never fell behind").fails(0, "as decoding MJPEG could not keep up");
 }
 
 fn packets(file: &std::path::Path) -> Vec<Packet> {
