@@ -136,11 +136,19 @@ impl<T: Sample> Search<T> {
                 None => lane_bounds(simd, segment, no_bounds::<S, T>(simd)),
             };
             let place = |index: usize| Point::new((start + index) % width, y + (start + index) / width);
-            if low.simd_le(self.found.min.value).any_true() && self.is_open_to_low(low.reduce_min()) {
-                self.found.min.add(simd, low.reduce_min(), segment, place, self.capacity);
+            let (min, max) = (self.found.min.value, self.found.max.value);
+            // Ties are common in a clipped picture, and need no reduction.
+            if low.simd_le(min).any_true() {
+                let least = if low.simd_lt(min).any_true() { low.reduce_min() } else { min };
+                if self.is_open_to_low(least) {
+                    self.found.min.add(simd, least, segment, place, self.capacity);
+                }
             }
-            if high.simd_ge(self.found.max.value).any_true() && self.is_open_to_high(high.reduce_max()) {
-                self.found.max.add(simd, high.reduce_max(), segment, place, self.capacity);
+            if high.simd_ge(max).any_true() {
+                let greatest = if high.simd_gt(max).any_true() { high.reduce_max() } else { max };
+                if self.is_open_to_high(greatest) {
+                    self.found.max.add(simd, greatest, segment, place, self.capacity);
+                }
             }
         }
     }
@@ -244,20 +252,25 @@ fn lane_bounds<S: Simd, T: Sample>(simd: S, row: &[T], bounds: [T::Vector<S>; 2]
     bounds
 }
 
-/// How many of `row` equal `value`.
+/// How many of `row`, which is at most a segment, equal `value`.
 #[simd]
 fn count_equal<S: Simd, T: Sample>(simd: S, row: &[T], value: T) -> usize {
     let lanes = T::Vector::<S>::LEN;
     let (whole, tail) = row.split_at(row.len() / lanes * lanes);
-    let mut count = 0;
-    // A lane's tally fits its lowest byte for 255 vectors.
-    for run in whole.chunks(255 * lanes) {
-        let mut tally = Mask::<S, T>::splat(simd, false).to_vector();
-        for part in run.chunks_exact(lanes) {
-            tally -= T::Vector::<S>::from_slice(simd, part).simd_eq(value).to_vector();
-        }
-        count += tally.to_bytes().as_slice().iter().map(|&byte| u32::from(byte)).sum::<u32>() as usize;
+    // A lane's tally fits its lowest byte.
+    const { assert!(SEGMENT_BYTES / 16 <= 255) };
+    let mut tally = Mask::<S, T>::splat(simd, false).to_vector();
+    let equal = |part: &[T]| T::Vector::<S>::from_slice(simd, part).simd_eq(value).to_vector();
+    let mut blocks = whole.chunks_exact(4 * lanes);
+    for block in &mut blocks {
+        let (left, right) = block.split_at(2 * lanes);
+        tally -= (equal(&left[..lanes]) + equal(&left[lanes..]))
+            + (equal(&right[..lanes]) + equal(&right[lanes..]));
     }
+    for part in blocks.remainder().chunks_exact(lanes) {
+        tally -= equal(part);
+    }
+    let count = usize::from(tally.to_bytes().as_slice().iter().map(|&byte| u16::from(byte)).sum::<u16>());
     if tail.is_empty() {
         return count;
     }
