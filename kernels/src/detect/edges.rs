@@ -175,7 +175,7 @@ impl RowDetector for Canny<'_> {
     #[simd]
     fn decide<S: Simd>(&self, simd: S, scratch: &mut Scratch, y: usize, output: &mut [u8]) {
         let (slopes, thresholds) = (scratch.slopes.around(y), self.thresholds);
-        for (index, word) in self.map.row(y).iter().enumerate() {
+        for (index, word) in (0..).zip(self.map.row(y)) {
             word.set(ridges::mark(simd, thresholds, slopes, index));
         }
         if self.draws_ridges {

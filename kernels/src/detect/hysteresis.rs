@@ -81,15 +81,16 @@ impl RidgeMap {
         let upper_start = lower_start.saturating_sub(stride);
         let (upper, lower) = (&words[upper_start..][..stride], &words[lower_start..][..stride]);
         let mut walk = Walk { words, stride, trail };
-        let (mut before, mut here) = (0, upper[0].strong() | lower[0].strong());
-        for x in 1..stride {
-            let after = upper[x].strong() | lower[x].strong();
-            let touched = widen(here) | before >> (WORD - 1) | after << (WORD - 1);
-            if touched & (upper[x - 1].weak() | lower[x - 1].weak()) != 0 {
-                walk.promote(upper_start + x - 1, touched);
-                walk.promote(lower_start + x - 1, touched);
+        for (x, (above, below)) in upper.iter().zip(lower).enumerate() {
+            let strong = above.strong() | below.strong();
+            if strong == 0 {
+                continue;
             }
-            (before, here) = (here, after);
+            if widen(strong) & (above.weak() | below.weak()) != 0 {
+                walk.promote(upper_start + x, widen(strong));
+                walk.promote(lower_start + x, widen(strong));
+            }
+            walk.reach_sideways([upper_start + x, lower_start + x], strong);
         }
         walk.finish();
     }
@@ -180,11 +181,17 @@ impl Walk<'_> {
             let (above, below) = (index.wrapping_sub(self.stride), index + self.stride);
             self.promote(above, widen(pixels));
             self.promote(below, widen(pixels));
-            if pixels & (1 | 1 << (WORD - 1)) != 0 {
-                for index in [above, index, below] {
-                    self.promote(index.wrapping_sub(1), pixels << (WORD - 1));
-                    self.promote(index.wrapping_add(1), pixels >> (WORD - 1));
-                }
+            self.reach_sideways([above, index, below], pixels);
+        }
+    }
+
+    /// Lets `pixels` touch the words left and right of those at `indices`.
+    #[inline(always)]
+    fn reach_sideways<const N: usize>(&mut self, indices: [usize; N], pixels: u64) {
+        if pixels & (1 | 1 << (WORD - 1)) != 0 {
+            for index in indices {
+                self.promote(index.wrapping_sub(1), pixels << (WORD - 1));
+                self.promote(index.wrapping_add(1), pixels >> (WORD - 1));
             }
         }
     }

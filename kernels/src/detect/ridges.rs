@@ -54,7 +54,7 @@ pub(super) fn measure_slopes<S: Simd>(
     // In noise or dense texture no vector is calm, and looking for one is wasted.
     const SAMPLES: usize = 8;
     let samples = (0..SAMPLES).map(|sample| slopes[sample * (slopes.len() / SAMPLES)]);
-    if samples.filter(|&slope| slope >= (thresholds.low + 1) * UNIT).count() >= SAMPLES - 1 {
+    if samples.filter(|&slope| slope < (thresholds.low + 1) * UNIT).nth(1).is_none() {
         sweep_slopes::<S, false>(simd, thresholds, lines, slopes);
     } else {
         sweep_slopes::<S, true>(simd, thresholds, lines, slopes);
@@ -107,8 +107,9 @@ fn slope<S: Simd>(falling: S::i16s, rising: S::i16s) -> S::i16s {
 
 /// Marks the ridges in word `word` of the middle one of three rows of slopes, which start at column -1.
 #[inline(always)]
-pub(super) fn mark<S: Simd>(simd: S, thresholds: Thresholds, slopes: [&[i16]; 3], word: usize) -> Marks {
-    let columns = word * WORD..word * WORD + WORD + 2;
+pub(super) fn mark<S: Simd>(simd: S, thresholds: Thresholds, slopes: [&[i16]; 3], word: u32) -> Marks {
+    // From a `u32` these cannot overflow, which spares a check.
+    let columns = word as usize * WORD..word as usize * WORD + WORD + 2;
     let slopes = [&slopes[0][columns.clone()], &slopes[1][columns.clone()], &slopes[2][columns]];
     let mut bits = [0; 2];
     // Written out, as the compiler would leave a loop that costs more than a skipped step.
