@@ -4,10 +4,12 @@ mod banks;
 #[cfg(target_arch = "x86_64")]
 mod bit_sliced;
 mod pairs;
-#[cfg(target_arch = "aarch64")]
+#[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
 mod tiles;
 
 use std::ops::Range;
+
+use ::fearless_simd::Level;
 
 use crate::{
     Cpu, Result,
@@ -17,10 +19,13 @@ use crate::{
 };
 
 /// The rows that a [`Counter`] is best given together.
-pub(super) const STRIP_ROWS: usize = cfg_select! {
-    target_arch = "aarch64" => tiles::ROWS,
-    _ => 1,
-};
+#[inline(always)]
+pub(super) fn strip_rows(_level: Level) -> usize {
+    cfg_select! {
+        any(target_arch = "aarch64", target_arch = "x86_64") => tiles::slicer(_level).map_or(1, |_| tiles::ROWS),
+        _ => 1,
+    }
+}
 
 /// Equal bins over the values from `offset` up to, but not including, `offset + range`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -118,27 +123,28 @@ pub(super) struct Counter {
     pairs: Option<Box<pairs::Pairs>>,
     #[cfg(target_arch = "x86_64")]
     bit_sliced: Option<Box<bit_sliced::BitSliced>>,
-    #[cfg(target_arch = "aarch64")]
+    #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
     tiles: Option<Box<tiles::Tiles>>,
 }
 
 impl Counter {
     #[inline(always)]
     fn add_band<S: Simd>(&mut self, simd: S, input: Plane<'_, u8>, rows: Range<usize>) {
-        if STRIP_ROWS == 1 {
+        let strip_rows = strip_rows(simd.level());
+        if strip_rows == 1 {
             return input.runs(rows).for_each(|(_, run)| self.add_row(simd, run, &Lookahead::nothing()));
         }
-        for top in rows.clone().step_by(STRIP_ROWS) {
+        for top in rows.clone().step_by(strip_rows) {
             self.add_strip(
                 simd,
-                top..rows.end.min(top + STRIP_ROWS),
+                top..rows.end.min(top + strip_rows),
                 |y| input.row(y),
                 &Lookahead::nothing(),
             );
         }
     }
 
-    /// Counts from one to [`STRIP_ROWS`] `rows`, and returns a least and a greatest value that none exceeds.
+    /// Counts from one to [`strip_rows`] `rows`, and returns a least and a greatest value that none exceeds.
     #[inline(always)]
     pub fn add_strip<'a, S: Simd, const N: usize>(
         &mut self,
@@ -147,11 +153,11 @@ impl Counter {
         row: impl Fn(usize) -> &'a [u8],
         ahead: &Lookahead<N>,
     ) -> (u8, u8) {
-        #[cfg(target_arch = "aarch64")]
-        if let Some(neon) = simd.level().as_neon() {
-            let mut strip = [&[][..]; STRIP_ROWS];
+        #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
+        if let Some(slicer) = tiles::slicer(simd.level()) {
+            let mut strip = [&[][..]; tiles::ROWS];
             strip.iter_mut().zip(rows.clone()).for_each(|(slot, y)| *slot = row(y));
-            return self.tiles.get_or_insert_default().add_strip(neon, &strip[..rows.len()]);
+            return self.tiles.get_or_insert_default().add_strip(slicer, &strip[..rows.len()], ahead);
         }
         rows.for_each(|y| self.add_row(simd, row(y), ahead));
         (u8::MIN, u8::MAX)
@@ -172,7 +178,7 @@ impl Counter {
         if let (Some(avx512), Some(counter)) = (cpu.simd().level().as_avx512(), &mut self.bit_sliced) {
             return counter.drain(avx512, counts);
         }
-        #[cfg(target_arch = "aarch64")]
+        #[cfg(any(target_arch = "aarch64", target_arch = "x86_64"))]
         if let Some(counter) = &mut self.tiles {
             counter.drain(counts);
         }

@@ -40,7 +40,7 @@ impl Workspace {
         // Taken out, so that a pass that panics leaves no half-counted frame to the next.
         let mut workers = std::mem::take(&mut self.workers);
         workers.resize_with(threads, Worker::default);
-        workers.iter_mut().for_each(|worker| worker.share.restart(&tally));
+        workers.iter_mut().for_each(|worker| worker.share.restart(cpu, &tally));
         pass(&mut workers);
         tally.collect(cpu, &mut workers);
         self.workers = workers;

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use crate::{
     Cpu, Extremes,
-    histogram::{Counter, STRIP_ROWS},
+    histogram::{Counter, strip_rows},
     min_max::Search,
-    simd::{Lookahead, prelude::*},
+    simd::{Lookahead, PREFETCHES, prelude::*},
 };
 
 /// The figures of the channel to gather on the way. Each is overwritten.
@@ -40,24 +40,26 @@ impl Tally<'_> {
 pub(super) struct Share {
     counting: bool,
     searching: bool,
+    rows_needed: usize,
     counter: Counter,
     search: Search<u8>,
 }
 
 impl Share {
-    pub fn restart(&mut self, tally: &Tally<'_>) {
+    pub fn restart(&mut self, cpu: &Cpu, tally: &Tally<'_>) {
         (self.counting, self.searching) = (tally.counts.is_some(), tally.extremes.is_some());
+        self.rows_needed = if self.counting { strip_rows(cpu.simd().level()) } else { 1 };
         self.search.restart(tally.extremes.as_ref().map_or(0, |(_, capacity)| *capacity), self.counting);
     }
 
     /// How many of the latest rows [`add_row`](Self::add_row) reads.
     #[inline]
     pub fn rows_needed(&self) -> usize {
-        if self.counting { STRIP_ROWS } else { 1 }
+        self.rows_needed
     }
 
-    /// Takes in row `y` of `band`, now or with the rest of its strip. Counting is slow enough to fetch the
-    /// rows of `ahead` meanwhile.
+    /// Takes in row `y` of `band`, now or with the rest of its strip. The rows of `ahead` are fetched
+    /// meanwhile.
     #[inline(always)]
     pub fn add_row<'a, S: Simd, const N: usize>(
         &mut self,
@@ -68,12 +70,16 @@ impl Share {
         ahead: impl FnOnce() -> Lookahead<N>,
     ) {
         let (mut strip, mut bounds) = (y..y + 1, (u8::MIN, u8::MAX));
+        let (strip_rows, ahead) =
+            (strip_rows(simd.level()), || if PREFETCHES { ahead() } else { Lookahead::default() });
         if self.counting {
-            strip.start = band.start + (y - band.start) / STRIP_ROWS * STRIP_ROWS;
-            if strip.len() < STRIP_ROWS && strip.end < band.end {
+            strip.start = band.start + (y - band.start) / strip_rows * strip_rows;
+            if strip.len() < strip_rows && strip.end < band.end {
                 return;
             }
             bounds = self.counter.add_strip(simd, strip.clone(), &row, &ahead());
+        } else {
+            ahead().fetch_source_row(row(y).len());
         }
         for y in strip {
             if self.searching && self.search.is_open_to(bounds) {

@@ -2,6 +2,9 @@
 
 use super::BLOCK;
 
+/// Stable Rust has the instruction only for x86.
+pub(crate) const PREFETCHES: bool = cfg!(target_arch = "x86_64");
+
 /// A row that will be read or written soon. The default is no row.
 #[derive(Clone, Copy)]
 #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only x86 prefetches"))]
@@ -17,7 +20,7 @@ impl Upcoming {
         Self { address: row.as_ptr().addr(), block_bytes: BLOCK * samples * size_of::<T>() }
     }
 
-    /// Asks for the first `LINES` cache lines of the row's `block`. Stable Rust has the instruction only for x86.
+    /// Asks for the first `LINES` cache lines of the row's `block`.
     #[inline(always)]
     fn fetch<const LINES: usize>(self, _block: usize) {
         #[cfg(target_arch = "x86_64")]
@@ -55,7 +58,14 @@ pub(crate) struct Lookahead<const OUTPUTS: usize> {
 impl Lookahead<0> {
     /// For a kernel that reads one plane straight through, which the hardware follows by itself.
     pub fn nothing() -> Self {
-        Self { source: Upcoming::default(), outputs: [] }
+        Self::default()
+    }
+}
+
+impl<const OUTPUTS: usize> Default for Lookahead<OUTPUTS> {
+    #[inline(always)]
+    fn default() -> Self {
+        Self { source: Upcoming::default(), outputs: [Upcoming::default(); OUTPUTS] }
     }
 }
 
@@ -66,6 +76,12 @@ impl<const OUTPUTS: usize> Lookahead<OUTPUTS> {
             // A camera's packed formats have two bytes to a pixel.
             self.source.fetch::<2>(block);
         }
+    }
+
+    /// Asks for all `width` pixels at once, where there is no slow loop to spread that through.
+    #[inline(always)]
+    pub fn fetch_source_row(&self, width: usize) {
+        (0..width.div_ceil(BLOCK)).for_each(|block| self.source.fetch::<1>(block));
     }
 
     #[inline(always)]

@@ -38,7 +38,7 @@ mod sweep;
 
 pub use level::SimdLevel;
 pub(crate) use level::lacks_byte_shuffle;
-pub(crate) use lookahead::{Lookahead, Upcoming};
+pub(crate) use lookahead::{Lookahead, PREFETCHES, Upcoming};
 pub(crate) use sample::Mask;
 pub use sample::Sample;
 #[doc(hidden)]
