@@ -109,7 +109,7 @@ impl Decoding {
 }
 
 fn decode(captured: Captured, pixels: &Pool<Frame>, colour: Colour, state: &SharedState) -> Outcome {
-    let (Captured { packet, stretch }, start) = (captured, Instant::now());
+    let (Captured { packet, stretch, .. }, start) = (captured, Instant::now());
     let index = packet.index;
     let decoded = catch_unwind(AssertUnwindSafe(|| DecodedFrame::new(packet, pixels, colour)));
     match decoded.unwrap_or_else(|_| Err(source::Error::Invalid("the JPEG crashed its decoder".into()))) {

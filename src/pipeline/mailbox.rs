@@ -10,7 +10,12 @@ pub(crate) struct Mailbox<T> {
 
 impl<T> Mailbox<T> {
     pub fn new() -> (Self, Receiver<T>) {
-        let (sender, receiver) = bounded(1);
+        Self::with_room(1)
+    }
+
+    /// One with more slots, to [`queue`](Self::queue) in.
+    pub fn with_room(slots: usize) -> (Self, Receiver<T>) {
+        let (sender, receiver) = bounded(slots);
         (Self { sender, evictor: receiver.clone() }, receiver)
     }
 
@@ -23,7 +28,7 @@ impl<T> Mailbox<T> {
         replaced
     }
 
-    /// Waits for the slot instead, for as long as `owner` is connected. Returns whether it was sent.
+    /// Waits for a slot instead, for as long as `owner` is connected. Returns whether it was sent.
     pub fn queue(&self, message: T, owner: &Receiver<()>) -> bool {
         select! {
             send(self.sender, message) -> sent => sent.is_ok(),

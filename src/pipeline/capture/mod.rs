@@ -16,6 +16,10 @@ use crate::{
     source::{self, Packet, Rate, Request, Source, Spec},
 };
 
+/// How many compressed frames of a file or a pipe may wait. With one, the decoders run dry whenever the
+/// capture thread has to wait for a core.
+const READ_AHEAD: usize = 8;
+
 type Opener = Box<dyn FnMut(&Spec, &Request) -> source::Result<Box<dyn Source>> + Send>;
 
 /// A frame on its way to be processed.
@@ -23,6 +27,8 @@ pub(crate) struct Captured {
     pub packet: Arc<Pooled<Packet>>,
     /// Frames with the same number follow each other, with no seek, loop or reconnection between them.
     pub stretch: u64,
+    /// Holds back the next frame until it is dropped.
+    pub _turn: Option<Sender<()>>,
 }
 
 /// Is shown every frame, including those that processing misses. It must not wait.
@@ -116,8 +122,9 @@ impl Capture {
         state: &SharedState,
     ) -> (Self, Receiver<Captured>) {
         state.lock().progress.cannot_stall = origin.spec.is_on_demand();
-        let ((sender, commands), (mailbox, frames), (alive, stopped)) =
-            (unbounded(), Mailbox::new(), bounded(0));
+        let reads_ahead = delivery != Delivery::Newest && matches!(origin.spec, Spec::File(_) | Spec::Stdin);
+        let (mailbox, frames) = Mailbox::with_room(if reads_ahead { READ_AHEAD } else { 1 });
+        let ((sender, commands), (alive, stopped)) = (unbounded(), bounded(0));
         let (tap, (owned, owner)) = (Arc::new(Mutex::new(origin.tap.take())), bounded(0));
         let links =
             Links { commands, owner, mailbox, state: state.clone(), tap: Arc::clone(&tap), _alive: alive };

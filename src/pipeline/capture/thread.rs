@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender, bounded, select};
 use parking_lot::Mutex;
 
 use super::{
@@ -51,12 +51,14 @@ pub(super) struct CaptureThread {
     settings: BTreeMap<u32, i64>,
     transport: Transport,
     clock: Clock,
+    /// Disconnects when the uncompressed frame that is waiting has been taken.
+    last_turn: Option<Receiver<()>>,
 }
 
 impl CaptureThread {
     pub fn new(origin: Origin, delivery: Delivery, links: Links) -> Self {
         let (packets, settings, transport, clock) = Default::default();
-        Self { origin, delivery, links, packets, settings, transport, clock }
+        Self { origin, delivery, links, packets, settings, transport, clock, last_turn: None }
     }
 
     pub fn run(&mut self) {
@@ -236,9 +238,9 @@ impl CaptureThread {
         state.progress.captured += 1;
         let is_last = self.delivery == Delivery::Every { most: state.progress.captured };
         drop(state);
-        let captured = Captured { packet, stretch: stamp.stretch };
+        let captured = Captured { packet, stretch: stamp.stretch, _turn: None };
         if lossless {
-            return self.links.mailbox.queue(captured, &self.links.owner) && !is_last;
+            return self.queue(captured) && !is_last;
         }
         if self.links.mailbox.post(captured).is_some() {
             let mut state = self.links.state.lock();
@@ -246,6 +248,16 @@ impl CaptureThread {
             state.progress.discarded += 1;
         }
         true
+    }
+
+    /// Uncompressed frames are large and need no decoder, so they wait one at a time.
+    fn queue(&mut self, captured: Captured) -> bool {
+        if let Some(taken) = self.last_turn.take() {
+            select! { recv(taken) -> _ => {}, recv(self.links.owner) -> _ => return false }
+        }
+        let (_turn, taken) = captured.packet.jpeg.is_empty().then(|| bounded(0)).unzip();
+        self.last_turn = taken;
+        self.links.mailbox.queue(Captured { _turn, ..captured }, &self.links.owner)
     }
 
     /// Carries out commands until `deadline`, and beyond it while a paced source is paused.
