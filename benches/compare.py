@@ -61,10 +61,11 @@ def keep_freed_memory() -> None:
     libc.mallopt(M_TRIM_THRESHOLD, 1 << 30)
 
 
-def instructions_a_pixel(command: list[str], pixels: int) -> float:
-    """The command ends with a count of iterations. Four more of them leave the start-up out."""
-    few, many = (int(run(ROOT / "scripts" / "count-instructions", *command, count)) for count in "15")
-    return (many - few) / (4 * pixels)
+def instructions_a_pixel(command: list[str], pixels: int, more: int = 4) -> float:
+    """The command ends with a count of iterations. Some more of them leave the start-up out."""
+    counter = ROOT / "scripts" / "count-instructions"
+    few, many = (int(run(counter, *command, str(count))) for count in (1, 1 + more))
+    return (many - few) / (more * pixels)
 
 
 class Comparison:
@@ -116,10 +117,9 @@ class Comparison:
 
     def types(self) -> None:
         def row(name: str) -> list[str]:
-            return [
-                f"`{name}`",
-                f"{instructions_a_pixel([self.options.neon_benchmarks, '--repeat', name], 1920 * 1080):.2f}",
-            ]
+            # The scene is drawn on several threads, whose count varies a little.
+            count = instructions_a_pixel([self.options.neon_benchmarks, "--repeat", name], 1920 * 1080, more=60)
+            return [f"`{name}`", f"{count:.2f}"]
 
         names = ["suppress_f32", "suppress_half", "min_max_location_s16", "min_max_location_f32"]
         table(["Benchmark", "NEON instructions a pixel"], map(row, names))
