@@ -149,6 +149,10 @@ benchmarks! {
     extract_yuv444_b: |case| extract(case, PixelFormat::Yuv444, Channel::B);
     extract_rgb_g: |case| extract(case, PixelFormat::Rgb, Channel::G);
     extract_rgb_y: |case| extract(case, PixelFormat::Rgb, Channel::Y);
+    extract_yuyv_gray: |case| extract(case, PixelFormat::Yuyv, Channel::Gray);
+    extract_bgr_gray: |case| extract(case, PixelFormat::Bgr, Channel::Gray);
+    extract_bayer_gray: |case| extract(case, PixelFormat::BayerRggb, Channel::Gray);
+    extract_p010_y: |case| extract(case, PixelFormat::P010, Channel::Y);
     extract_rgba_a: |case| extract(case, PixelFormat::Rgba, Channel::A);
     derivative: |case| on_plane(
         case,

@@ -5,7 +5,7 @@
 //!
 //! | Kernel | Methods |
 //! | --- | --- |
-//! | channel extract | [`Cpu::extract`], [`Cpu::extract_region`] |
+//! | channel extract | [`Cpu::extract`], [`Cpu::extract_region`], [`Cpu::extract_planes`], [`Cpu::levels`] |
 //! | derivative | [`Cpu::derivative`], [`Cpu::sobel`] |
 //! | Gaussian blur | [`Cpu::blur`] |
 //! | non-maxima suppression | [`Cpu::suppress`], [`Cpu::suppress_half`] |
@@ -19,7 +19,6 @@
 
 mod blur;
 mod border;
-mod convert;
 mod cpu;
 mod derivative;
 mod detect;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use strum::{Display, EnumMessage, EnumString, VariantArray};
 
-use super::PixelFormat;
+use super::{Channel, PixelFormat};
 use crate::text::not_one_of;
 
 /// The weights of red, green and blue in luma.
@@ -22,6 +22,9 @@ pub enum Matrix {
     /// High-definition video
     #[strum(to_string = "bt709", serialize = "709")]
     Bt709,
+    /// Ultra-high-definition and HDR video
+    #[strum(to_string = "bt2020", serialize = "2020")]
+    Bt2020,
 }
 
 impl Matrix {
@@ -68,7 +71,7 @@ impl ColorSpace {
 
     /// What to assume when a source does not say.
     pub fn usual_for(format: PixelFormat) -> Self {
-        if format.is_rgb() || format == PixelFormat::Gray { Self::JPEG } else { Self::default() }
+        if format.component(Channel::U).is_none() { Self::JPEG } else { Self::default() }
     }
 
     /// This colour space, with whichever of its two parts is given.
@@ -103,6 +106,7 @@ impl ColorSpace {
         let weights = match self.matrix {
             Matrix::Bt601 => [0.299, 0.587, 0.114],
             Matrix::Bt709 => [0.2126, 0.7152, 0.0722],
+            Matrix::Bt2020 => [0.2627, 0.678, 0.0593],
         };
         match self.range {
             ColorRange::Limited => (weights, 219.0 / 255.0, 224.0 / 255.0),

@@ -1,68 +1,10 @@
 //! Whole frames: one to three planes of bytes with a format and a colour space.
 
-use super::{Channel, ColorSpace, PixelFormat, Plane, PlaneBuf, PlaneMut, Size};
+use super::{
+    Channel, ColorRange, ColorSpace, Component, FrameLayout, Levels, PixelFormat, Plane, PlaneBuf, PlaneMut,
+    Size, layout::PlaneLayout,
+};
 use crate::{Error, Result, error::require};
-
-/// The longest side that a frame may have, in pixels.
-pub const MAX_SIDE: usize = 16384;
-
-/// Twice the longest row. Beyond it a stride is a typing error, and would size a huge buffer.
-const MAX_STRIDE: usize = 8 * MAX_SIDE;
-
-/// How a frame lies in one buffer, its planes following each other.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct FrameLayout {
-    format: PixelFormat,
-    size: Size,
-    stride: usize,
-}
-
-impl FrameLayout {
-    /// Rows with no padding.
-    pub fn new(format: PixelFormat, size: Size) -> Result<Self> {
-        Self::with_stride(format, size, format.plane_size(0, size).width)
-    }
-
-    /// Rows of the first plane `stride` bytes apart. Planes of half the width have half the stride.
-    pub fn with_stride(format: PixelFormat, size: Size, stride: usize) -> Result<Self> {
-        if size.area() == 0 {
-            return Err(Error::Empty(size));
-        }
-        if size.width.max(size.height) > MAX_SIDE {
-            return Err(Error::TooLarge(size));
-        }
-        let row = format.plane_size(0, size).width;
-        if stride < row {
-            return Err(Error::Stride { stride, row });
-        }
-        require(stride <= MAX_STRIDE, "stride", "at most 131072 bytes", stride)?;
-        Ok(Self { format, size, stride })
-    }
-
-    /// The pixel format.
-    pub fn format(self) -> PixelFormat {
-        self.format
-    }
-
-    /// The size in pixels.
-    pub fn size(self) -> Size {
-        self.size
-    }
-
-    /// The bytes of a whole frame, with the padding of every row.
-    pub fn byte_count(self) -> usize {
-        self.planes().map(|(size, stride)| size.height * stride).sum()
-    }
-
-    /// Each plane's size in bytes and rows, and its stride.
-    pub(crate) fn planes(self) -> impl Iterator<Item = (Size, usize)> {
-        (0..self.format.plane_count()).map(move |plane| {
-            let size = self.format.plane_size(plane, self.size);
-            let halved = plane > 0 && matches!(self.format, PixelFormat::I420 | PixelFormat::Yuv422);
-            (size, size.width.max(if halved { self.stride.div_ceil(2) } else { self.stride }))
-        })
-    }
-}
 
 /// A borrowed frame.
 ///
@@ -79,6 +21,7 @@ pub struct FrameView<'a> {
     format: PixelFormat,
     size: Size,
     color: ColorSpace,
+    levels: Option<Levels>,
     planes: [Option<Plane<'a, u8>>; 3],
 }
 
@@ -87,21 +30,22 @@ impl<'a> FrameView<'a> {
     pub fn new(bytes: &'a [u8], layout: FrameLayout) -> Result<Self> {
         let mut planes = [(bytes, 0); 3];
         let (mut start, mut needed) = (0, 0);
-        for (plane, (size, stride)) in planes.iter_mut().zip(layout.planes()) {
+        for (plane, PlaneLayout { size, stride, bytes: length }) in planes.iter_mut().zip(layout.planes()) {
             *plane = (bytes.get(start..).unwrap_or_default(), stride);
-            start += size.height * stride;
-            needed = start - (stride - size.width);
+            needed = start + (size.height - 1) * stride + size.width;
+            start += length;
         }
         if bytes.len() < needed {
             return Err(Error::BufferTooShort { needed, actual: bytes.len() });
         }
-        Self::from_planes(layout.format, layout.size, &planes[..layout.format.plane_count()])
+        Self::from_planes(layout.format(), layout.size(), &planes[..layout.format().plane_count()])
     }
 
     /// Views planes that lie apart, each given as its bytes and its stride.
     pub fn from_planes(format: PixelFormat, size: Size, planes: &[(&'a [u8], usize)]) -> Result<Self> {
         require(planes.len() == format.plane_count(), "the number of planes", "the format's", planes.len())?;
-        let mut frame = Self { format, size, color: ColorSpace::usual_for(format), planes: [None; 3] };
+        let mut frame =
+            Self { format, size, color: ColorSpace::usual_for(format), levels: None, planes: [None; 3] };
         for (index, &(bytes, stride)) in planes.iter().enumerate() {
             frame.planes[index] = Some(Plane::with_stride(bytes, format.plane_size(index, size), stride)?);
         }
@@ -111,6 +55,36 @@ impl<'a> FrameView<'a> {
     /// The same bytes in another colour space.
     pub fn with_color(self, color: ColorSpace) -> Self {
         Self { color, ..self }
+    }
+
+    /// The same with `levels` for its samples, if they have more than eight bits.
+    ///
+    /// Without levels a sample keeps its top eight bits, unless the format
+    /// [hides its depth](PixelFormat::hides_its_depth): the kernels then take the frame's least and greatest.
+    pub fn with_levels(self, levels: Option<Levels>) -> Self {
+        Self { levels: levels.filter(|_| self.format.depth().bits() > 8), ..self }
+    }
+
+    /// The levels that it was given.
+    pub fn levels(&self) -> Option<Levels> {
+        self.levels
+    }
+
+    /// The colour space of its samples once they are bytes. Levels stretch luma over the full range.
+    pub fn reduced_color(&self) -> ColorSpace {
+        let is_stretched = self.levels.is_some_and(|levels| levels.low < levels.high);
+        self.color.overridden(None, is_stretched.then_some(ColorRange::Full))
+    }
+
+    /// The samples of the pixel at `x`, `y`, with all of their bits. Panics if there is no such pixel.
+    pub fn stored(&self, x: usize, y: usize) -> impl Iterator<Item = (Channel, u16)> {
+        let site = self.format.site(x, y).map(|colour| (colour, Component::WHOLE_PLANE));
+        self.format.components().chain(site).map(
+            move |(channel, Component { plane, offset, step, block })| {
+                let row = self.plane(plane).row(y / block.height);
+                (channel, self.format.depth().read(row, x / block.width * step + offset))
+            },
+        )
     }
 
     /// The pixel format.
@@ -143,7 +117,7 @@ impl<'a> From<Plane<'a, u8>> for FrameView<'a> {
     /// A grey frame.
     fn from(plane: Plane<'a, u8>) -> Self {
         let planes = [Some(plane), None, None];
-        Self { format: PixelFormat::Gray, size: plane.size(), color: ColorSpace::JPEG, planes }
+        Self { format: PixelFormat::Gray, size: plane.size(), color: ColorSpace::JPEG, levels: None, planes }
     }
 }
 
@@ -200,15 +174,14 @@ impl Frame {
     /// The bytes of each plane, to write.
     pub fn planes_mut(&mut self) -> impl Iterator<Item = PlaneMut<'_, u8>> {
         let mut rest = self.bytes.row_mut(0);
-        self.layout.planes().map_while(move |(size, stride)| {
-            PlaneMut::with_stride(rest.split_off_mut(..size.height * stride)?, size, stride).ok()
+        self.layout.planes().map_while(move |PlaneLayout { size, stride, bytes }| {
+            PlaneMut::with_stride(rest.split_off_mut(..bytes)?, size, stride).ok()
         })
     }
 }
 
 impl Default for Frame {
     fn default() -> Self {
-        let layout = FrameLayout { format: PixelFormat::Gray, size: Size::new(1, 1), stride: 1 };
-        Self::new(layout, ColorSpace::JPEG)
+        Self::new(FrameLayout::ONE_PIXEL, ColorSpace::JPEG)
     }
 }

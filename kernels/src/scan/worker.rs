@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::{ChannelReader, Ring, RowDetector, Taps, tally::Share};
 use crate::{
     Blur, Border,
+    extract::Rooms,
     image::{PlaneMut, Size},
     simd::{Lookahead, Upcoming, prelude::*},
 };
@@ -25,6 +26,7 @@ impl<D: RowDetector> Plan<'_, D> {
 #[derive(Default)]
 #[repr(align(128))]
 pub(super) struct Worker {
+    rooms: Rooms,
     /// The channel on its way into the blur.
     sharp: Ring<u8>,
     column_sums: Vec<u16>,
@@ -56,12 +58,13 @@ impl Worker {
         band: Range<usize>,
         mut channel: Option<PlaneMut<'_, u8>>,
     ) {
+        self.rooms.forget();
         if channel.is_none() {
             self.untapped.prepare(source.size(), self.share.rows_needed(), Border::Undefined);
         }
         for (row, y) in band.clone().enumerate() {
             let pixels = channel.as_mut().map_or_else(|| self.untapped.row_mut(y), |tap| tap.row_mut(row));
-            source.read_row(simd, y, pixels);
+            source.read_row(simd, y, &mut self.rooms, pixels);
             let pixels = |y| match &channel {
                 Some(tap) => tap.view().row(y - band.start),
                 None => self.untapped.row(y),
@@ -85,6 +88,7 @@ impl Worker {
         let measure_lag = radius + Plan::<D>::INPUT_REACH;
         let reach = measure_lag + D::DECIDE_REACH;
         let row_in_band = |y: usize| band.contains(&y).then(|| y - band.start);
+        self.rooms.forget();
         for step in band.start.saturating_sub(reach)..band.end + reach {
             // The row for a stage that runs `lag` rows behind extraction, if later stages need it.
             let due =
@@ -92,7 +96,7 @@ impl Worker {
 
             if let Some(y) = due(0) {
                 let channel = if radius > 0 { &mut self.sharp } else { &mut self.input };
-                source.read_row(simd, y, channel.row_mut(y));
+                source.read_row(simd, y, &mut self.rooms, channel.row_mut(y));
                 if let Some(row) = row_in_band(y) {
                     copy_to(&mut taps.channel, row, channel.row(y));
                     let ahead = || Lookahead {

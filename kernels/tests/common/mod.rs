@@ -196,10 +196,17 @@ pub fn assert_writes<T: Pixel>(
 pub fn frame(rng: &mut Rng, format: PixelFormat, size: Size) -> Frame {
     let stride = format.plane_size(0, size).width + if rng.bool() { 0 } else { rng.usize(..40) };
     let layout = FrameLayout::with_stride(format, size, stride).unwrap();
+    let layout = layout.with_rows(size.height + pick(rng, &[0, 3])).unwrap();
     let color = ColorSpace { matrix: pick(rng, Matrix::all()), range: pick(rng, ColorRange::all()) };
     let mut frame = Frame::default();
     frame.reshape(layout, color).copy_from_slice(&values(rng, layout.byte_count()));
     frame
+}
+
+/// Levels within the depth of `format`, or none.
+pub fn levels(rng: &mut Rng, format: PixelFormat) -> Option<Levels> {
+    let high = rng.u16(1..=u16::MAX >> (16 - format.depth().bits()));
+    rng.bool().then(|| Levels { low: rng.u16(..high), high })
 }
 
 /// A photograph from the assets, in RGB.
