@@ -40,10 +40,20 @@ impl<'a> Prepared<'a> {
         let (frame, region) = (params.recolor(frame), params.region(frame)?);
         let (mut channel, mut thresholded) = (PlaneBuf::default(), PlaneBuf::default());
         if stages.iter().any(|&stage| !stage.is_analysis() && stage != Stage::Kernel(Kernel::Extract)) {
-            Cpu::new().extract_region(frame, params.channel, region, channel.resize(region.size))?;
+            Cpu::new().extract_region(
+                frame,
+                params.analysed_channel(),
+                region,
+                channel.resize(region.size),
+            )?;
         }
         if stages.contains(&Stage::Kernel(Kernel::Nms)) {
-            let usual = Params { detector: Detector::default(), minmax: MinMaxDevice::Cpu, ..params.clone() };
+            let usual = Params {
+                detector: Detector::default(),
+                channel: params.analysed_channel(),
+                minmax: MinMaxDevice::Cpu,
+                ..params.clone()
+            };
             let mut analysis = Analysis::default();
             Analyzer::default().run(frame, &usual, Wanted::default().with(MAGNITUDE), &mut analysis)?;
             let threshold = |magnitude| reference::threshold(magnitude, KernelOptions::of(params).threshold);
@@ -106,7 +116,12 @@ impl Runner {
             }
             (Kernel::Extract, _) => {
                 let region = params.region(input.frame)?;
-                cpu.extract_region(input.frame, params.channel, region, bytes.resize(region.size))?;
+                cpu.extract_region(
+                    input.frame,
+                    params.analysed_channel(),
+                    region,
+                    bytes.resize(region.size),
+                )?;
             }
             (Kernel::Derivative, _) => {
                 cpu.derivative(channel, *border, Some(dx.resize(size)), Some(dy.resize(size)))?

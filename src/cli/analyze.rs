@@ -50,7 +50,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
         let total = source.frame_count.into_iter().chain(input.frames).min();
         let (bar, line) = (
             progress.get_or_insert_with(|| progress_bar(total)),
-            serde_json::to_string(&analysis.report(frame.index()))?,
+            serde_json::to_string(&analysis.report(frame.index()).at(frame.time()))?,
         );
         bar.inc(1);
         if shares_terminal { bar.suspend(|| print(line)) } else { print(line) }
@@ -117,9 +117,9 @@ pub(super) fn each_frame(
         state.first_damage.as_ref().zip(source.filter(|source| source.kind != Kind::Camera))
     {
         ending.err().into_iter().for_each(remark);
-        bail!("{}: damaged frames skipped: {}. The first was {first}", source.name, state.progress.damaged)
+        bail!("{}: frames skipped: {}. The first was {first}", source.name, state.progress.damaged)
     }
-    if lost.total() > 0 {
+    if lost.total() > 0 && state.progress.captured > 0 {
         let outages = if outages.count > 0 { format!("; the camera had {outages}") } else { String::new() };
         remark(format_args!("frames were lost: {lost}{outages}"));
     }

@@ -71,7 +71,9 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
         })?;
         if stage.is_analysis() {
             let last = &frames[(times.len() - 1) % frames.len()];
-            report["result"] = serde_json::from_str(&serde_json::to_string(&analysis.report(last.index()))?)?;
+            report["result"] = serde_json::from_str(&serde_json::to_string(
+                &analysis.report(last.index()).at(last.time()),
+            )?)?;
         }
         let spread = Spread::of(times.iter().copied()).unwrap_or_default();
         let [median, p95, worst] =

@@ -25,7 +25,7 @@ use strum::VariantArray;
 use crate::{
     export::Claims,
     pipeline::{Params, preset},
-    source::{Pattern, Request, Spec, camera::Selector, registered},
+    source::{Pattern, Request, Spec, camera::Selector, pictures_in, registered},
     text::list,
 };
 
@@ -70,7 +70,7 @@ enum Command {
 /// The source, and what to compute from it.
 #[derive(Args)]
 struct Input {
-    /// camera, camera:N, a device path, demo, pattern:NAME, a file, or - for standard input
+    /// camera, camera:N, a device path, demo, pattern:NAME, a file, a folder, or - for standard input
     #[arg(value_parser = OsStringValueParser::new().try_map(Spec::parse), value_hint = clap::ValueHint::FilePath)]
     #[arg(long_help = source_help())]
     source: Option<Spec>,
@@ -88,7 +88,8 @@ struct Input {
 
 fn source_help() -> String {
     let own = registered().into_iter().map(|own| format!("\n{}: {}", own.name, own.help));
-    let usual = "camera, camera:N, a device path, demo, pattern:NAME, a file, or - for standard input";
+    let usual = "camera, camera:N, a device path, demo, pattern:NAME, a file, a folder of pictures, \
+                 numbered pictures such as seq/%04d.png, or - for standard input";
     format!("{usual}\n\nThe patterns are {}.{}", list(Pattern::VARIANTS), own.collect::<String>())
 }
 
@@ -110,7 +111,11 @@ impl Input {
     fn claims(&self) -> Result<Claims> {
         let mut claims = Claims::default();
         match &self.source {
-            Some(Spec::File(path) | Spec::Camera(Selector::Path(path))) => claims.protect(path, "source"),
+            Some(Spec::File(path) | Spec::Camera(Selector::Path(path))) => {
+                claims.protect(path, "source");
+                let pictures = pictures_in(path).and_then(Result::ok).unwrap_or_default();
+                pictures.iter().for_each(|picture| claims.protect_name(picture, "source"));
+            }
             Some(Spec::Stdin) => claims.protect_standard_input(),
             _ => {}
         }

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     Result,
+    image::Channel,
     kernels::{CornerFinder, CornerOptions, CornerScore},
 };
 
@@ -33,6 +34,7 @@ const RESPONSE: Output = Output::plane("response", Look::Score, "Every pixel's c
 const CORNERS: Output = Output::new("corners", OutputKind::Points, "The corners, strongest first");
 
 pub(super) static DESCRIPTION: Description = Description {
+    channel: Channel::Gray,
     // At the scalar level the finder runs plain loops.
     plain: Some(|| Box::<CornerFinder>::default()),
     parameters: &[&SCORE, &QUALITY, &MIN_DISTANCE, &MAX_CORNERS, &HALF_PRECISION, &BLUR],

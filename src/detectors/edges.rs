@@ -6,6 +6,7 @@ use super::{
 };
 use crate::{
     Result,
+    image::Channel,
     kernels::{EdgeFinder, EdgeOptions},
 };
 
@@ -21,6 +22,7 @@ const RIDGES: Output =
 const COUNT: Output = Output::new("edge_count", OutputKind::Number, "The number of edge pixels");
 
 pub(super) static DESCRIPTION: Description = Description {
+    channel: Channel::Gray,
     // At the scalar level the finder runs plain loops.
     plain: Some(|| Box::<EdgeFinder>::default()),
     parameters: &[&LOW, &HIGH, &BLUR],

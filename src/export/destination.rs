@@ -61,6 +61,11 @@ impl Claims {
         self.0.push((Identity::of(path), role));
     }
 
+    /// The same without holding the file open, for one of thousands. Its hard links are not known.
+    pub fn protect_name(&mut self, path: &Path, role: &'static str) {
+        self.0.push((Identity::Name(resolve(path)), role));
+    }
+
     /// Keeps every output away from the file that standard input is redirected from.
     pub fn protect_standard_input(&mut self) {
         self.0.extend(redirected(Handle::stdin()).map(|file| (file, "source")));
@@ -86,7 +91,8 @@ impl Claims {
     }
 
     fn check_free(&self, identity: &Identity, path: &Path) -> Result<(), Error> {
-        let taken = self.0.iter().find(|claim| claim.0 == *identity);
+        let name = Identity::Name(resolve(path));
+        let taken = self.0.iter().find(|claim| claim.0 == *identity || claim.0 == name);
         taken.map_or(Ok(()), |&(_, role)| Err(Error::InUse { path: path.into(), role }))
     }
 }

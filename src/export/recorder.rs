@@ -1,6 +1,6 @@
 //! Records a source as Y4M.
 //!
-//! Packed and interleaved YUV is stored as planes and MJPEG as its decoded planes. No sample changes,
+//! Packed and interleaved 8-bit YUV is stored as planes and MJPEG as its decoded planes. No sample changes,
 //! so a replay gives the same results. Frames are written whole and in order, with no index at the end,
 //! so a file that is cut short keeps all of its whole frames.
 
@@ -20,7 +20,7 @@ use super::{
     spool::{Outlet, Spool, Written},
 };
 use crate::{
-    image::{Channel, Frame, FrameLayout, FrameView, PixelFormat},
+    image::{Depth, Frame, FrameView},
     kernels::Cpu,
     pipeline::{Arrival, DecodedFrame, Params, Pool, Tap},
     source::{Colour, stream::y4m},
@@ -151,7 +151,7 @@ fn write(output: &mut Outlet, queue: &Receiver<Arrival>, most: u64, log: &Mutex<
     for Arrival { packet, rate, time, matrix, range, .. } in queue.iter().filter(|_| log.lock().frames < most)
     {
         let taken = Instant::now();
-        let Ok(frame) = DecodedFrame::new(packet, &decoded, Colour::Kept) else {
+        let Ok(frame) = DecodedFrame::new(packet, time, &decoded, Colour::Kept) else {
             log.lock().lost += 1;
             continue;
         };
@@ -174,12 +174,9 @@ fn write(output: &mut Outlet, queue: &Receiver<Arrival>, most: u64, log: &Mutex<
 
 /// Copies `frame` to the format that Y4M stores its samples in.
 fn rearrange(frame: FrameView<'_>, stored: &mut Frame) -> crate::Result<()> {
-    let format = match frame.format() {
-        PixelFormat::Yuyv | PixelFormat::Uyvy => PixelFormat::Yuv422,
-        PixelFormat::Nv12 | PixelFormat::Nv21 => PixelFormat::I420,
-        _ => return stored.copy_from(frame),
-    };
-    stored.reshape(FrameLayout::new(format, frame.size())?, frame.color());
-    let mut planes = stored.planes_mut().zip([Channel::Y, Channel::U, Channel::V]);
-    planes.try_for_each(|(plane, channel)| Cpu::new().extract(frame, channel, plane))
+    let format = frame.format();
+    if format.depth() == Depth::Byte && !format.is_rgb() {
+        return Cpu::new().extract_planes(frame, stored);
+    }
+    stored.copy_from(frame)
 }

@@ -38,7 +38,7 @@ pub fn snapshot(
         output.write_all(preset::to_text(params).as_bytes())
     })?;
     Destination::write_whole(&folder.join("analysis.json"), PART, |output| {
-        output.write_all(&serde_json::to_vec(&analysis.report(decoded.index()))?)
+        output.write_all(&serde_json::to_vec(&analysis.report(decoded.index()).at(decoded.time()))?)
     })?;
     Ok(folder)
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Detector, history::Past};
 use crate::{
     detectors::Planes,
-    image::{PlaneBuf, Point, Rect, Size},
+    image::{Depth, Frame, FrameView, Levels, PixelFormat, PlaneBuf, Point, Rect, Size},
     kernels::{Corner, Extremes},
 };
 
@@ -21,6 +21,8 @@ pub struct Analysis {
     pub size: Size,
     /// The part of that plane which was analysed.
     pub region: Rect,
+    /// The levels by which deep samples became bytes, unless they simply kept their top eight bits.
+    pub levels: Option<Levels>,
     /// The planes.
     pub planes: Planes,
     /// How often each value occurs in the channel.
@@ -41,7 +43,14 @@ pub struct Analysis {
     pub waveform: PlaneBuf<u8>,
     /// The GPU's upload, compute and readback times, if it found the extremes.
     pub gpu_times: Option<[Duration; 3]>,
+    /// The frame as planes of bytes, if it is wanted and cannot be shown as it is.
+    pub(super) picture: Option<Frame>,
     pub(super) past: Past,
+}
+
+/// Whether a frame's colours are anything but bytes that can be looked up.
+pub(super) fn needs_converting(format: PixelFormat) -> bool {
+    format.depth() != Depth::Byte || format.site(0, 0).is_some()
 }
 
 impl Default for Analysis {
@@ -50,6 +59,7 @@ impl Default for Analysis {
             detector: Detector::default(),
             size: Size::default(),
             region: Rect::default(),
+            levels: None,
             planes: Planes::default(),
             counts: [0; 256],
             histogram: Vec::new(),
@@ -60,6 +70,7 @@ impl Default for Analysis {
             gradient_counts: None,
             waveform: PlaneBuf::default(),
             gpu_times: None,
+            picture: None,
             past: Past::default(),
         }
     }
@@ -74,9 +85,11 @@ impl Analysis {
         let numbers = self.numbers.iter().map(|(name, number)| (*name, Found::Number(number)));
         Report {
             frame,
+            time: None,
             width: self.size.width,
             height: self.size.height,
             roi: (size != self.size).then_some([x, y, size.width, size.height]),
+            levels: self.levels.map(|Levels { low, high }| [low, high]),
             histogram: &self.histogram,
             min: min.value,
             max: max.value,
@@ -87,6 +100,11 @@ impl Analysis {
             peak_count: self.found,
             detectors_own: numbers.chain(points).collect(),
         }
+    }
+
+    /// The analysed `frame` with a byte for each colour, unless that needed [`Wanted`](super::Wanted) to ask.
+    pub fn picture<'a>(&'a self, frame: FrameView<'a>) -> Option<FrameView<'a>> {
+        if needs_converting(frame.format()) { self.picture.as_ref().map(Frame::view) } else { Some(frame) }
     }
 
     /// The shares of the region that are at or below `black`, and at or above `white`.
@@ -109,10 +127,14 @@ impl Analysis {
 #[derive(Debug, PartialEq, Serialize)]
 pub struct Report<'a> {
     frame: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    time: Option<f64>,
     width: usize,
     height: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     roi: Option<[usize; 4]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    levels: Option<[u16; 2]>,
     histogram: &'a [u32],
     min: u8,
     max: u8,
@@ -123,6 +145,13 @@ pub struct Report<'a> {
     peak_count: usize,
     #[serde(flatten)]
     detectors_own: BTreeMap<&'static str, Found<'a>>,
+}
+
+impl Report<'_> {
+    /// With the frame's `time`, to the microsecond.
+    pub fn at(self, time: Duration) -> Self {
+        Self { time: Some((time.as_secs_f64() * 1e6).round() / 1e6), ..self }
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize)]

@@ -4,11 +4,12 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use super::{
     Analysis, Detector, Error, Gpu, MinMaxDevice, Params, Wanted,
+    analysis::needs_converting,
     history::{Circumstances, History, Past},
     scopes,
 };
 use crate::{
-    detectors::{Detect, Feed, Input, MAGNITUDE, Memory, Outputs},
+    detectors::{Detect, Feed, Input, MAGNITUDE, Memory, Output, Outputs},
     image::{FrameView, Plane, Size},
     kernels::{
         Cpu,
@@ -85,11 +86,20 @@ impl Analyzer {
         analysis: &mut Analysis,
     ) -> Result<(), Error> {
         let (frame, binning, region) = (params.recolor(frame), params.binning()?, params.region(frame)?);
-        let (detector, channel, size) = (params.detector, params.channel, frame.channel_size(params.channel));
+        self.worker.cpu = params.configure(self.worker.cpu.clone())?;
+        let frame = frame.with_levels(self.worker.cpu.levels(frame));
+        let (detector, channel) = (params.detector, params.analysed_channel());
+        let size = frame.channel_size(channel);
         let source = ChannelReader::new(frame, channel, region)?;
         (analysis.detector, analysis.size, analysis.region) = (detector, size, region);
         (analysis.past, analysis.gpu_times) = (self.history.past.clone(), None);
+        analysis.levels = frame.levels();
         analysis.planes.arrange(detector.description());
+        if wanted.has(Output::PICTURE) && needs_converting(frame.format()) {
+            self.worker.cpu.extract_planes(frame, analysis.picture.get_or_insert_default())?;
+        } else {
+            analysis.picture = None;
+        }
 
         let on_cpu = params.minmax == MinMaxDevice::Cpu;
         let Analysis { planes, counts, extremes, corners, numbers, .. } = analysis;
@@ -127,6 +137,7 @@ impl Analyzer {
         wanted: &Wanted,
         analysis: &mut Analysis,
     ) -> Result<(), Error> {
+        self.worker.cpu = params.configure(self.worker.cpu.clone())?;
         analysis.detector = params.detector;
         analysis.planes.arrange(params.detector.description());
         let Analysis { planes, corners, numbers, .. } = analysis;
@@ -145,7 +156,6 @@ impl Worker {
         memories: (Option<&Memory>, &mut Memory),
         mut outputs: Outputs<'_>,
     ) -> Result<usize, Error> {
-        self.cpu = params.configure(self.cpu.clone())?;
         let (detector, description) = (params.detector, params.detector.description());
         let is_plain = self.cpu.simd().is_scalar();
         let kept = self.instance.take().filter(|kept| kept.0 == (detector, is_plain)).map(|kept| kept.1);

@@ -1,6 +1,9 @@
 //! A captured frame as pixels, decoded if it came compressed.
 
-use std::{sync::Arc, time::Instant};
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use super::{Pool, Pooled};
 use crate::{
@@ -12,18 +15,20 @@ use crate::{
 pub struct DecodedFrame {
     packet: Arc<Pooled<Packet>>,
     decoded: Option<Pooled<Frame>>,
+    time: Duration,
 }
 
 impl DecodedFrame {
     /// Takes `packet` as it is, or decodes its JPEG into a frame from `frames`.
     pub(crate) fn new(
         packet: Arc<Pooled<Packet>>,
+        time: Duration,
         frames: &Pool<Frame>,
         colour: Colour,
     ) -> source::Result<Self> {
         let mut decoded = (!packet.jpeg.is_empty()).then(|| frames.take());
         decoded.as_mut().map(|frame| decode_jpeg_as(&packet.jpeg, colour, frame)).transpose()?;
-        Ok(Self { packet, decoded })
+        Ok(Self { packet, decoded, time })
     }
 
     /// The pixels.
@@ -34,6 +39,11 @@ impl DecodedFrame {
     /// The frame's place in its source.
     pub fn index(&self) -> u64 {
         self.packet.index
+    }
+
+    /// When it was taken, from the source's first frame and by the source's own clock or rate.
+    pub fn time(&self) -> Duration {
+        self.time
     }
 
     /// When the driver says that it was captured, or else when it was read.

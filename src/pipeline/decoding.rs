@@ -63,8 +63,8 @@ impl Decoding {
     /// Takes its number of threads from `params`. Chroma is skipped if `only_channel` and that is luma.
     pub fn follow(&mut self, params: &Params, only_channel: bool) {
         self.threads = params.thread_count().min(MOST_THREADS);
-        self.colour =
-            if only_channel && params.channel == Channel::Y { Colour::Skipped } else { Colour::Kept };
+        let is_luma = matches!(params.analysed_channel(), Channel::Y | Channel::Gray);
+        self.colour = if only_channel && is_luma { Colour::Skipped } else { Colour::Kept };
     }
 
     pub fn threads(&self) -> usize {
@@ -109,9 +109,9 @@ impl Decoding {
 }
 
 fn decode(captured: Captured, pixels: &Pool<Frame>, colour: Colour, state: &SharedState) -> Outcome {
-    let (Captured { packet, stretch, .. }, start) = (captured, Instant::now());
+    let (Captured { packet, time, stretch, .. }, start) = (captured, Instant::now());
     let index = packet.index;
-    let decoded = catch_unwind(AssertUnwindSafe(|| DecodedFrame::new(packet, pixels, colour)));
+    let decoded = catch_unwind(AssertUnwindSafe(|| DecodedFrame::new(packet, time, pixels, colour)));
     match decoded.unwrap_or_else(|_| Err(source::Error::Invalid("the JPEG crashed its decoder".into()))) {
         Ok(frame) => Some(Decoded { frame, stretch, start, duration: start.elapsed() }),
         Err(damage) => {

@@ -55,7 +55,7 @@ impl History {
 
     /// Like [`open`](Self::open) for a channel on its own, which is taken to be that of the frames before.
     pub fn open_for_plane(&mut self, params: &Params, size: Size) -> (Option<&Memory>, &mut Memory) {
-        let (detector, channel) = (params.detector, params.channel);
+        let (detector, channel) = (params.detector, params.analysed_channel());
         let own = Circumstances { detector, channel, color: ColorSpace::JPEG, size, region: size.into() };
         let earlier = self.past.0.as_ref().map(|past| past.0);
         self.open(

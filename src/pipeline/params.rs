@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Result,
     detectors::{Detector, Options},
-    image::{Channel, ColorRange, FrameView, Matrix, Rect},
+    image::{Channel, ColorRange, FrameView, Levels, Matrix, Rect},
     kernels::{Binning, Cpu, MAX_THREADS, SimdLevel},
     text::{Listed, UnknownName, choices, unknown},
 };
@@ -46,7 +46,7 @@ fn detectors() -> impl clap::builder::TypedValueParser<Value = Detector> {
 #[command(next_help_heading = "Pipeline")]
 pub struct Params {
     /// The channel to analyse; one that the frame does not store is converted
-    #[arg(long, default_value_t, value_parser = choices::<Channel>())]
+    #[arg(long, default_value_t = Channel::Auto, value_parser = choices::<Channel>())]
     pub channel: Channel,
     /// Analyse only this region, given in the frame's pixels
     #[arg(long, value_name = "X,Y,W,H")]
@@ -58,6 +58,10 @@ pub struct Params {
     #[arg(long, value_name = "RANGE", value_parser = choices::<ColorRange>())]
     #[serde(alias = "color_range")]
     pub color_range: Option<ColorRange>,
+    /// The samples of more than 8 bits that become 0 and 255. Unless given, the top 8 bits are kept, but
+    /// 16-bit grey, Bayer and RGB use each frame's least and greatest
+    #[arg(long, value_name = "LOW,HIGH")]
+    pub levels: Option<Levels>,
     /// The number of bins in the histogram, up to 256
     #[arg(long, value_name = "N", default_value_t = Binning::default().bins())]
     pub bins: usize,
@@ -94,10 +98,11 @@ impl Default for Params {
     fn default() -> Self {
         let binning = Binning::default();
         Self {
-            channel: Channel::Y,
+            channel: Channel::Auto,
             roi: None,
             matrix: None,
             color_range: None,
+            levels: None,
             bins: binning.bins(),
             offset: binning.offset(),
             range: binning.range(),
@@ -135,14 +140,21 @@ impl Params {
         cpu.with_simd(self.simd.unwrap_or_else(SimdLevel::best)).with_threads(self.thread_count())
     }
 
-    /// `frame` with the overrides of its colour space.
+    /// The channel that is analysed, with `auto` as the detector has it.
+    pub fn analysed_channel(&self) -> Channel {
+        self.channel.or(self.detector.description().channel)
+    }
+
+    /// `frame` with the overrides of its colour space and its levels.
     pub fn recolor<'a>(&self, frame: FrameView<'a>) -> FrameView<'a> {
-        frame.with_color(frame.color().overridden(self.matrix, self.color_range))
+        frame
+            .with_color(frame.color().overridden(self.matrix, self.color_range))
+            .with_levels(self.levels.or(frame.levels()))
     }
 
     /// The values at which the channel of `frame` clips.
     pub fn clip_levels(&self, frame: FrameView<'_>) -> [u8; 2] {
-        match (self.recolor(frame).color().range, self.channel) {
+        match (self.recolor(frame).reduced_color().range, self.analysed_channel()) {
             (ColorRange::Limited, Channel::Y) => [16, 235],
             (ColorRange::Limited, Channel::U | Channel::V) => [16, 240],
             _ => [0, 255],
@@ -153,6 +165,6 @@ impl Params {
     pub fn region(&self, frame: FrameView<'_>) -> Result<Rect> {
         let region = self.roi.unwrap_or(frame.size().into());
         region.check_inside(frame.size())?;
-        Ok(region.subsampled(frame.format().channel_block(self.channel)))
+        Ok(region.subsampled(frame.format().channel_block(self.analysed_channel())))
     }
 }

@@ -11,8 +11,8 @@ use crate::{
 pub(crate) struct Probe {
     /// The pixel, in the channel's plane.
     pub point: Point,
-    /// The frame's stored channels there.
-    pub stored: Vec<(Channel, u8)>,
+    /// The frame's samples there, with all of their bits.
+    pub stored: Vec<(Channel, u16)>,
     /// From the channel to the result.
     pub values: Vec<(Output, f32)>,
 }
@@ -24,7 +24,8 @@ pub(crate) fn probe(
     analysis: &Analysis,
     pixel: Point,
 ) -> Option<Probe> {
-    let (x, y, block) = (pixel.x as usize, pixel.y as usize, frame.format().channel_block(params.channel));
+    let (x, y, block) =
+        (pixel.x as usize, pixel.y as usize, frame.format().channel_block(params.analysed_channel()));
     let point = Point::new(x / block.width, y / block.height);
     let column = (point.x as usize).checked_sub(analysis.region.x)?;
     let row = (point.y as usize).checked_sub(analysis.region.y)?;
@@ -47,11 +48,7 @@ pub(crate) fn probe(
     let mark = || if analysis.corners.iter().any(|corner| corner.point == point) { 255.0 } else { 0.0 };
     let result = (Output::RESULT, whole(Output::RESULT).unwrap_or_else(mark));
 
-    let stored = frame.format().components().map(|(channel, stored)| {
-        let byte = x / stored.block.width * stored.step + stored.offset;
-        (channel, frame.plane(stored.plane)[(byte, y / stored.block.height)])
-    });
-    Some(Probe { point, stored: stored.collect(), values: planes.chain([result]).collect() })
+    Some(Probe { point, stored: frame.stored(x, y).collect(), values: planes.chain([result]).collect() })
 }
 
 #[cfg(test)]

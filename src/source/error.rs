@@ -41,6 +41,9 @@ pub enum Error {
     /// The input is not what it must be.
     #[error("{0}")]
     Invalid(String),
+    /// The input is valid, but of a kind that cannot be decoded. This says what it is.
+    #[error("it is {0}, which framescope cannot decode; convert it first")]
+    Unsupported(String),
     /// The frames' size or stride cannot be right.
     #[error(transparent)]
     Layout(#[from] crate::Error),

@@ -2,12 +2,16 @@
 
 pub mod camera;
 mod error;
-mod ffmpeg;
 mod file;
+mod helper;
 mod jpeg;
 mod mode;
+mod movie;
+mod picture;
 mod pipe;
 mod registry;
+mod sequence;
+mod signature;
 mod spec;
 mod still;
 pub mod stream;
@@ -21,6 +25,7 @@ pub(crate) use jpeg::{Colour, decode_jpeg_as};
 pub use mode::{Encoding, Mode, Rate, Request};
 pub(crate) use registry::registered;
 pub use registry::{SourceType, register};
+pub(crate) use sequence::pictures_in;
 pub use spec::Spec;
 pub use synthetic::Pattern;
 
@@ -55,7 +60,7 @@ pub trait Source {
 pub enum Outcome {
     /// The packet holds a frame.
     Frame,
-    /// A frame came, but was short or marked as damaged.
+    /// A frame came, but was short, damaged or unreadable.
     Corrupt,
     /// No frame came yet.
     Idle,
@@ -74,10 +79,12 @@ pub struct Packet {
     pub index: u64,
     /// When the frame was captured, if the driver says.
     pub captured: Option<Instant>,
-    /// When it was taken by the source's own clock, as a recording says.
+    /// When it was taken by the source's own clock, as a recording or a movie says.
     pub time: Option<Duration>,
     /// The frames that the driver lost since the last one.
     pub missed: u32,
+    /// What was wrong, after [`Outcome::Corrupt`], if the source can say.
+    pub fault: Option<String>,
 }
 
 /// The sorts of source, which differ in who sets the pace.

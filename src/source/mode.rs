@@ -20,6 +20,10 @@ pub enum Encoding {
     Mjpeg,
 }
 
+fn encodings() -> String {
+    format!("mjpeg, {}", list(PixelFormat::all()))
+}
+
 impl fmt::Display for Encoding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -35,10 +39,9 @@ impl FromStr for Encoding {
     fn from_str(text: &str) -> Result<Self, UnknownName> {
         match text.to_lowercase().as_str() {
             "mjpeg" | "mjpg" => Ok(Self::Mjpeg),
-            raw => raw.parse().map(Self::Raw).map_err(|_| UnknownName {
-                text: text.into(),
-                known: format!("mjpeg, {}", list(PixelFormat::all())),
-            }),
+            _ => {
+                text.parse().map(Self::Raw).map_err(|_| UnknownName { text: text.into(), known: encodings() })
+            }
         }
     }
 }
@@ -75,7 +78,14 @@ impl Rate {
 
     /// The time from one frame to the next.
     pub fn period(self) -> Duration {
-        Duration::from_secs(self.seconds.into()) / self.frames
+        self.time_of(1)
+    }
+
+    /// The time from the first frame to frame `index`.
+    pub fn time_of(self, index: u64) -> Duration {
+        let nanoseconds =
+            u128::from(index) * u128::from(self.seconds) * 1_000_000_000 / u128::from(self.frames);
+        Duration::from_nanos(nanoseconds.try_into().unwrap_or(u64::MAX))
     }
 }
 
@@ -115,6 +125,12 @@ pub struct Mode {
     pub rate: Option<Rate>,
 }
 
+impl Mode {
+    pub(super) fn raw(layout: FrameLayout, rate: Option<Rate>) -> Self {
+        Self { encoding: Encoding::Raw(layout.format()), size: layout.size(), rate }
+    }
+}
+
 impl fmt::Display for Mode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.size, self.encoding)?;
@@ -135,8 +151,8 @@ impl Serialize for Mode {
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Source")]
 pub struct Request {
-    /// yuyv, uyvy, nv12, nv21, i420, yuv422, yuv444, rgb, rgba, gray or mjpeg
-    #[arg(long)]
+    /// The pixel format, such as yuyv, nv12, i420, bgr, gray16, bayer-rggb10 or mjpeg
+    #[arg(long, long_help = format!("The pixel format: {}.\n\nffmpeg's and V4L2's names work too.", encodings()))]
     pub format: Option<Encoding>,
     /// Width and height in pixels
     #[arg(long, value_name = "WxH")]
@@ -147,13 +163,16 @@ pub struct Request {
     /// Bytes from one row to the next, where rows are padded
     #[arg(long, value_name = "BYTES")]
     pub stride: Option<usize>,
+    /// The rows that a raw frame's first plane is padded to, such as 1088
+    #[arg(long, value_name = "N")]
+    pub rows: Option<usize>,
     /// How to reach cameras: V4L2 on Linux and nokhwa elsewhere, unless given
     #[arg(long, value_parser = choices::<Backend>())]
     pub backend: Option<Backend>,
 }
 
 impl Request {
-    /// Fails if the size or the stride is impossible.
+    /// Fails if the size, the stride or the rows are impossible.
     pub fn check(&self) -> crate::Result<()> {
         let format = self.raw_format().unwrap_or(PixelFormat::Gray);
         self.layout(format, self.size.unwrap_or(Size::new(1, 1))).map(drop)
@@ -169,6 +188,8 @@ impl Request {
     }
 
     pub(super) fn layout(&self, format: PixelFormat, size: Size) -> crate::Result<FrameLayout> {
-        FrameLayout::with_stride(format, size, self.stride.unwrap_or(format.plane_size(0, size).width))
+        let layout =
+            FrameLayout::with_stride(format, size, self.stride.unwrap_or(format.plane_size(0, size).width))?;
+        layout.with_rows(self.rows.unwrap_or(size.height))
     }
 }

@@ -25,7 +25,7 @@ pub enum Spec {
     Demo,
     /// A test pattern.
     Pattern(Pattern),
-    /// A file or a named pipe, recognised by its content.
+    /// A file or a named pipe, recognised by its content; a folder of pictures; or a pattern such as `%04d.png`.
     File(PathBuf),
     /// Standard input.
     Stdin,
@@ -56,7 +56,8 @@ impl Spec {
 
     /// Whether it gives frames whenever they are asked for, unlike a camera or a pipe.
     pub(crate) fn is_on_demand(&self) -> bool {
-        matches!(self, Self::Demo | Self::Pattern(_)) || matches!(self, Self::File(path) if path.is_file())
+        matches!(self, Self::Demo | Self::Pattern(_))
+            || matches!(self, Self::File(path) if path.is_file() || path.is_dir() || !path.exists())
     }
 
     /// Opens the source. This blocks for a pipe until its first frame starts.

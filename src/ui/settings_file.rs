@@ -66,7 +66,8 @@ impl SettingsFile {
                 Destination::write_whole(copy, COPY, |output| output.write_all(&fs::read(path)?))
             })?;
         }
-        let params = Params { roi: None, matrix: None, color_range: None, ..settings.params.clone() };
+        let params =
+            Params { roi: None, matrix: None, color_range: None, levels: None, ..settings.params.clone() };
         Destination::write_whole(path, SETTINGS, |output| {
             output.write_all(&serde_json::to_vec_pretty(&Settings { params, ..settings.clone() })?)
         })

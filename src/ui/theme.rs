@@ -89,7 +89,7 @@ impl Palette {
             Channel::R | Channel::V => self.error,
             Channel::G => self.good,
             Channel::B | Channel::U => rgb(0x4F8DFF),
-            Channel::Y | Channel::A => self.quiet_text,
+            Channel::Y | Channel::A | Channel::Gray | Channel::Auto => self.quiet_text,
         }
     }
 

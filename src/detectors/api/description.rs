@@ -3,6 +3,7 @@
 use crate::{
     Result,
     detectors::{AnyParameter, Input, Options, Output, Outputs},
+    image::Channel,
 };
 
 /// A detector's work. A value is made once and run on many frames, so it can keep scratch memory.
@@ -27,6 +28,8 @@ pub struct Description {
     pub name: &'static str,
     /// What it finds, in a line.
     pub help: &'static str,
+    /// The channel that `auto` means for it.
+    pub channel: Channel,
     /// Makes the detector.
     pub make: fn() -> Box<dyn Detect>,
     /// Makes its plain twin, which runs under `--simd scalar`, and which it is raced and checked against.
@@ -50,6 +53,7 @@ impl Description {
         Self {
             name,
             help,
+            channel: Channel::Y,
             make,
             plain: None,
             parameters: &[],

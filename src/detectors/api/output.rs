@@ -133,9 +133,11 @@ impl Wanted {
         only_channel: false,
     };
 
-    /// What the window shows at first: the magnitude and the scopes.
+    /// What the window shows at first: the picture, the magnitude and the scopes.
     pub fn first_screen() -> Self {
-        Self { gradient_counts: true, waveform: true, ..Self::default() }.with(MAGNITUDE)
+        Self { gradient_counts: true, waveform: true, ..Self::default() }
+            .with(Output::PICTURE)
+            .with(MAGNITUDE)
     }
 
     /// Also asks for the plane of `output`.
@@ -146,6 +148,8 @@ impl Wanted {
 
     /// Whether the plane of `output` is asked for.
     pub fn has(&self, output: Output) -> bool {
-        self.every_plane || self.planes.contains(&output) || (output == MAGNITUDE && self.gradient_counts)
+        (self.every_plane && output != Output::PICTURE)
+            || self.planes.contains(&output)
+            || (output == MAGNITUDE && self.gradient_counts)
     }
 }

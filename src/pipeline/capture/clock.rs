@@ -19,6 +19,8 @@ pub(super) struct Outage {
 pub(super) struct Stamp {
     /// From the first frame.
     pub time: Duration,
+    /// The same by the source's own clock or rate, wherever a loop or a seek has led.
+    pub own_time: Duration,
     /// From the frame before.
     pub interval: Duration,
     /// The frames that the source lost or damaged since then.
@@ -32,6 +34,7 @@ pub(super) struct Stamp {
 struct Last {
     index: u64,
     stated: Option<Duration>,
+    first_stated: Option<Duration>,
     first_captured: Instant,
     time: Duration,
     interval: Option<Duration>,
@@ -57,10 +60,19 @@ impl Clock {
         let (damaged, was_reopened) =
             (std::mem::take(&mut self.damaged), std::mem::take(&mut self.was_reopened));
         let (captured, stated) = (packet.captured.unwrap_or_else(Instant::now), packet.time);
+        let by_rate = rate.unwrap_or(Rate::USUAL).time_of(packet.index);
         let Some(last) = self.last else {
             let (index, time) = (packet.index, Duration::ZERO);
-            self.last = Some(Last { index, stated, first_captured: captured, time, interval: None });
-            return Stamp { time, interval: time, lost: 0, outage: None, stretch: 0 };
+            self.last = Some(Last {
+                index,
+                stated,
+                first_stated: stated,
+                first_captured: captured,
+                time,
+                interval: None,
+            });
+            let own_time = if kind == Kind::Camera || stated.is_some() { time } else { by_rate };
+            return Stamp { time, own_time, interval: time, lost: 0, outage: None, stretch: 0 };
         };
 
         let period = rate.map(Rate::period);
@@ -90,6 +102,11 @@ impl Clock {
         let time = last.time.saturating_add(interval);
         self.last = Some(Last { index: packet.index, stated, time, interval: Some(interval), ..last });
         self.stretch += u64::from(was_reopened || kind.is_on_demand() && !follows_on);
-        Stamp { time, interval, lost, outage, stretch: self.stretch }
+        let own_time = match stated.zip(last.first_stated) {
+            _ if kind == Kind::Camera => time,
+            Some((now, first)) => now.saturating_sub(first),
+            None => by_rate,
+        };
+        Stamp { time, own_time, interval, lost, outage, stretch: self.stretch }
     }
 }

@@ -25,6 +25,8 @@ type Opener = Box<dyn FnMut(&Spec, &Request) -> source::Result<Box<dyn Source>> 
 /// A frame on its way to be processed.
 pub(crate) struct Captured {
     pub packet: Arc<Pooled<Packet>>,
+    /// By the source's own clock or rate, from its first frame.
+    pub time: Duration,
     /// Frames with the same number follow each other, with no seek, loop or reconnection between them.
     pub stretch: u64,
     /// Holds back the next frame until it is dropped.

@@ -121,7 +121,8 @@ impl CaptureThread {
                         self.clock.damaged,
                         self.links.state.lock().first_damage.clone().unwrap_or_default(),
                     );
-                    return Err(Error::Invalid(format!("all {count} of its frames are damaged: {cause}")));
+                    let all = format!("all {count} of its frames are damaged or unreadable: {cause}");
+                    return Err(Error::Invalid(if count == 1 { cause } else { all }));
                 }
                 // A seek past the end can end a file once; ending again at the start means it is empty.
                 end @ (Ok(Outcome::End) | Err(Error::Cut { .. })) if paced && ends_in_a_row < 2 => {
@@ -136,6 +137,9 @@ impl CaptureThread {
                 Err(error) => return Err(error),
             }
 
+            if kind != Kind::Camera {
+                self.follow(source);
+            }
             let stamp = self.clock.stamp(&mut packet, kind, rate);
             if paced {
                 due += stamp.interval.min(LONGEST_REPLAYED_GAP.max(period));
@@ -162,14 +166,16 @@ impl CaptureThread {
     /// Reads into a packet that has nothing left of its last use, and counts a damaged frame.
     fn read(&mut self, source: &mut dyn Source, packet: &mut Packet) -> source::Result<Outcome> {
         packet.jpeg.clear();
-        (packet.captured, packet.time, packet.missed) = (None, None, 0);
+        (packet.captured, packet.time, packet.missed, packet.fault) = (None, None, 0, None);
         let outcome = source.read(packet)?;
         packet.time.take_if(|_| self.origin.request.fps.is_some());
         // The first frame and a step must come to a picture, so their JPEG is tried here.
         let must_be_good =
             self.delivery == Delivery::Newest && (self.transport.owed || !self.clock.has_started());
         let cause = match outcome {
-            Outcome::Corrupt => Some("it was short, or marked as damaged".into()),
+            Outcome::Corrupt => {
+                Some(packet.fault.take().unwrap_or("it was short, or marked as damaged".into()))
+            }
             Outcome::Frame if must_be_good && !packet.jpeg.is_empty() => {
                 decode_jpeg(&packet.jpeg, &mut Frame::default()).err().map(|error| error.to_string())
             }
@@ -189,10 +195,18 @@ impl CaptureThread {
         self.take_commands(due, Some((source, true))) && self.transport.target.is_none()
     }
 
+    /// A file or a pipe may change its mode, and a file's length becomes better known.
+    fn follow(&self, source: &dyn Source) {
+        let SourceInfo { mode, frame_count, notice, .. } = source.info();
+        if let Some(info) = &mut self.links.state.lock().source {
+            (info.mode.size, info.mode.encoding) = (mode.size, mode.encoding);
+            (info.frame_count, info.notice) = (frame_count, notice);
+        }
+    }
+
     fn rewind(&mut self, source: &mut dyn Source, cut: Option<Error>) -> source::Result<()> {
-        let frame_count = source.info().frame_count;
+        self.follow(source);
         let mut state = self.links.state.lock();
-        state.source.iter_mut().for_each(|info| info.frame_count = frame_count);
         state.warning = cut.map(|cut| cut.to_string()).or(state.warning.take());
         drop(state);
         source.seek(0)
@@ -238,7 +252,7 @@ impl CaptureThread {
         state.progress.captured += 1;
         let is_last = self.delivery == Delivery::Every { most: state.progress.captured };
         drop(state);
-        let captured = Captured { packet, stretch: stamp.stretch, _turn: None };
+        let captured = Captured { packet, time: stamp.own_time, stretch: stamp.stretch, _turn: None };
         if lossless {
             return self.queue(captured) && !is_last;
         }

@@ -2,7 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::source::{Encoding, Mode, Rate, Request};
+use crate::{
+    image::PixelFormat,
+    source::{Encoding, Mode, Rate, Request},
+};
 
 /// 29.97 frames a second count as 30.
 const SMOOTH_MILLIHERTZ: u64 = 29_500;
@@ -11,7 +14,7 @@ fn millihertz(rate: Option<Rate>) -> u64 {
     rate.map_or(0, |rate| (rate.fps() * 1000.0) as u64)
 }
 
-/// `modes`, best first: nearest to what was asked for, then smooth, large, fast and uncompressed.
+/// `modes`, best first: nearest to what was asked for, then not Bayer, smooth, large, fast and uncompressed.
 pub fn ranked(modes: &[Mode], request: &Request) -> Vec<Mode> {
     let mut modes = modes.to_vec();
     modes.sort_by_key(|mode| {
@@ -21,8 +24,15 @@ pub fn ranked(modes: &[Mode], request: &Request) -> Vec<Mode> {
             request.size.map(|want| want.width.abs_diff(size.width) + want.height.abs_diff(size.height)),
             request.fps.map(|_| millihertz(request.fps).abs_diff(rate) / 100),
         );
-        let format = if let Encoding::Raw(format) = mode.encoding { format as usize } else { usize::MAX };
-        (distance, Reverse((rate.min(SMOOTH_MILLIHERTZ), size.area(), (rate + 500) / 1000)), format)
+        let format = PixelFormat::all().iter().position(|&format| Encoding::Raw(format) == mode.encoding);
+        // A sensor's own samples come without white balance or gamma.
+        let is_sensor_data = matches!(mode.encoding, Encoding::Raw(raw) if raw.site(0, 0).is_some());
+        (
+            distance,
+            is_sensor_data,
+            Reverse((rate.min(SMOOTH_MILLIHERTZ), size.area(), (rate + 500) / 1000)),
+            format.unwrap_or(usize::MAX),
+        )
     });
     modes
 }

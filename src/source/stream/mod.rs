@@ -1,6 +1,8 @@
-//! Frames that follow each other in a file or a pipe: raw, Y4M or MJPEG.
+//! Frames that follow each other in a file or a pipe: raw, Y4M, MJPEG or other pictures.
 
-pub(super) mod mjpeg;
+mod index;
+mod mjpeg;
+mod pictures;
 pub(crate) mod y4m;
 
 use std::{
@@ -8,8 +10,9 @@ use std::{
     io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Take},
 };
 
-use super::{Encoding, Error, Kind, Mode, Outcome, Packet, Result, Source, SourceInfo};
-use crate::image::{ColorSpace, FrameLayout};
+use self::index::{Entry, Index};
+use super::{Encoding, Error, Kind, Mode, Outcome, Packet, Result, Source, SourceInfo, picture::HDR_NOTICE};
+use crate::image::{ColorSpace, FrameLayout, Size};
 
 /// How a stream marks its frames.
 #[derive(Clone, Copy, Debug)]
@@ -20,16 +23,15 @@ pub enum Container {
     Y4m,
     /// One JPEG after another.
     Mjpeg,
+    /// One PNG, BMP, PNM or WebP after another.
+    Pictures,
 }
 
 enum Parser {
     Raw(FrameLayout),
     Y4m(y4m::Reader),
-    /// The first picture is read ahead, for its size.
-    Mjpeg {
-        splitter: mjpeg::Splitter,
-        first: Option<(Vec<u8>, mjpeg::Piece)>,
-    },
+    Mjpeg(mjpeg::Reader),
+    Pictures(pictures::Reader),
 }
 
 /// A stream of frames.
@@ -39,42 +41,36 @@ pub struct Stream {
     parser: Parser,
     /// The limit only counts down the bytes read.
     input: Take<Box<dyn BufRead>>,
+    /// The first frame, if it had to be read for the mode.
+    first: Option<(Outcome, Packet)>,
     position: u64,
     index: Option<Index>,
-}
-
-/// Where a file's frames start.
-struct Index {
-    file: File,
-    /// The offset of each frame read so far, and of the one after.
-    offsets: Vec<u64>,
-    frame_count: u64,
 }
 
 impl Stream {
     /// Reads the header of a stream that cannot seek.
     pub fn from_pipe(name: &str, input: impl BufRead + 'static, container: Container) -> Result<Self> {
         let mut input = (Box::new(input) as Box<dyn BufRead>).take(u64::MAX);
-        let raw = |layout: FrameLayout, rate| Mode {
-            encoding: Encoding::Raw(layout.format()),
-            size: layout.size(),
-            rate,
-        };
+        let unknown = Mode { encoding: Encoding::Mjpeg, size: Size::default(), rate: None };
         let (mode, parser) = match container {
-            Container::Raw(layout) => (raw(layout, None), Parser::Raw(layout)),
+            Container::Raw(layout) => (Mode::raw(layout, None), Parser::Raw(layout)),
             Container::Y4m => {
                 let reader = y4m::Reader::new(&mut input)?;
-                (raw(reader.layout, reader.rate), Parser::Y4m(reader))
+                (Mode::raw(reader.layout, reader.rate), Parser::Y4m(reader))
             }
-            Container::Mjpeg => {
-                let (mut splitter, mut jpeg) = (mjpeg::Splitter::default(), Vec::new());
-                let picture = splitter.next_picture(&mut input, &mut jpeg)?;
-                let picture = picture.ok_or_else(|| Error::invalid("there is no JPEG picture in it"))?;
-                let mode = Mode { encoding: Encoding::Mjpeg, size: picture.size, rate: None };
-                (mode, Parser::Mjpeg { splitter, first: Some((jpeg, picture)) })
-            }
+            Container::Mjpeg => (unknown, Parser::Mjpeg(mjpeg::Reader::default())),
+            Container::Pictures => (unknown, Parser::Pictures(pictures::Reader::default())),
         };
-        Ok(Self { name: name.into(), mode, parser, input, position: 0, index: None })
+        let mut stream =
+            Self { name: name.into(), mode, parser, input, first: None, position: 0, index: None };
+        if mode == unknown {
+            let mut packet = Packet::default();
+            match stream.parse_frame(&mut packet)? {
+                Outcome::End => return Err(Error::invalid("there is no picture in it")),
+                outcome => stream.first = Some((outcome, packet)),
+            }
+        }
+        Ok(stream)
     }
 
     /// Reads the header of a stream that starts `start` bytes into `file`.
@@ -87,29 +83,16 @@ impl Stream {
                 reader.read_frame_line(&mut stream.input)?;
                 (start + header, reader.stored_frame_bytes())
             }
-            (first_picture, Parser::Mjpeg { .. }) => (start, first_picture.max(1)),
+            (first_picture, _) => (start, first_picture.max(1)),
         };
-        let frame_count = file.metadata()?.len().saturating_sub(first) / frame_bytes;
-        stream.index = Some(Index { file, offsets: vec![first], frame_count });
-        stream.seek(0)?;
+        let (length, is_counted) = (file.metadata()?.len(), stream.first.is_none());
+        let frame_count = length.saturating_sub(first) / frame_bytes;
+        stream.input.set_limit(stream.input.limit() - start);
+        stream.index = Some(Index { file, entries: vec![Entry::at(first)], frame_count, is_counted, length });
+        if stream.first.is_none() {
+            stream.seek(0)?;
+        }
         Ok(stream)
-    }
-
-    /// The file's first JPEG, if no other of its size follows. Photographs often end with a preview.
-    pub(super) fn photograph(&mut self) -> Result<Option<Vec<u8>>> {
-        let Parser::Mjpeg { splitter, .. } = &mut self.parser else { return Ok(None) };
-        let mut jpeg = Vec::new();
-        let first = splitter.next_picture(&mut self.input, &mut jpeg)?;
-        let second = splitter.next_picture(&mut self.input, &mut Vec::new()).unwrap_or_default();
-        self.seek(0)?;
-        let is_film =
-            first.zip(second).is_some_and(|(first, second)| first.size == second.size || !first.ended);
-        Ok((!is_film).then_some(jpeg))
-    }
-
-    /// The index of the next frame.
-    pub(super) fn position(&self) -> u64 {
-        self.position
     }
 
     fn offset(&self) -> u64 {
@@ -128,7 +111,7 @@ impl Stream {
                         frames,
                         detail: format!(
                             "{read} bytes are left over, so it is not a whole number of {} frames of {} bytes; \
-                             check --format, --size and --stride",
+                             check --format, --size, --stride and --rows",
                             self.mode,
                             bytes.len()
                         ),
@@ -136,22 +119,27 @@ impl Stream {
                 }
             }
             Parser::Y4m(reader) => reader.read_frame(&mut self.input, packet, frames),
-            Parser::Mjpeg { splitter, first } => {
-                let picture = match first.take() {
-                    Some((jpeg, picture)) => {
-                        packet.jpeg = jpeg;
-                        Some(picture)
-                    }
-                    None => splitter.next_picture(&mut self.input, &mut packet.jpeg)?,
-                };
-                match picture {
-                    Some(picture) if picture.cut => {
-                        Err(Error::Cut { frames, detail: "it ends inside a JPEG".into() })
-                    }
-                    Some(_) => Ok(Outcome::Frame),
-                    None => Ok(Outcome::End),
+            Parser::Mjpeg(reader) => reader
+                .read_frame(&mut self.input, packet, frames)
+                .inspect(|_| self.mode.size = reader.last.upright_size()),
+            Parser::Pictures(reader) => {
+                let outcome = reader.read_frame(&mut self.input, packet, frames)?;
+                if outcome == Outcome::Frame {
+                    self.mode = Mode::raw(packet.frame.layout(), None);
                 }
+                Ok(outcome)
             }
+        }
+    }
+
+    /// Where the next frame can be read from, without those before it.
+    fn entry(&self) -> Option<Entry> {
+        match &self.parser {
+            Parser::Mjpeg(reader) => {
+                Some(Entry { offset: self.offset() - reader.splitter.read_ahead(), after: reader.last })
+            }
+            Parser::Pictures(reader) if reader.is_in_animation() => None,
+            _ => Some(Entry::at(self.offset())),
         }
     }
 
@@ -159,26 +147,29 @@ impl Stream {
     fn index_frame_lines(&mut self, frame: u64) -> io::Result<()> {
         let (Parser::Y4m(reader), Some(index)) = (&mut self.parser, &mut self.index) else { return Ok(()) };
         let length = index.file.metadata()?.len();
-        while reader.has_frame_parameters && index.offsets.len() as u64 <= frame {
-            let start = index.file.seek(SeekFrom::Start(index.offsets[index.offsets.len() - 1]))?;
+        while reader.has_frame_parameters && index.entries.len() as u64 <= frame {
+            let start = index.file.seek(SeekFrom::Start(index.entries[index.entries.len() - 1].offset))?;
             let is_frame = reader.read_frame_line(&mut BufReader::with_capacity(128, &index.file))?;
             let end = start + reader.stored_frame_bytes();
             if !is_frame || end > length {
                 break;
             }
-            index.offsets.push(end);
+            index.entries.push(Entry::at(end));
         }
         Ok(())
     }
 
-    fn jump(&mut self, frame: u64, offset: u64) -> io::Result<()> {
+    fn jump(&mut self, frame: u64, Entry { offset, after }: Entry) -> io::Result<()> {
         if let Some(index) = &mut self.index {
             index.file.seek(SeekFrom::Start(offset))?;
             let input: Box<dyn BufRead> = Box::new(BufReader::new(index.file.try_clone()?));
             (self.input, self.position) = (input.take(u64::MAX - offset), frame);
         }
-        if let Parser::Mjpeg { splitter, first } = &mut self.parser {
-            (*splitter, *first) = Default::default();
+        self.first = None;
+        match &mut self.parser {
+            Parser::Mjpeg(reader) => *reader = mjpeg::Reader::after(after),
+            Parser::Pictures(reader) => *reader = pictures::Reader::default(),
+            Parser::Raw(_) | Parser::Y4m(_) => {}
         }
         Ok(())
     }
@@ -188,22 +179,27 @@ impl Source for Stream {
     fn info(&self) -> SourceInfo {
         let kind = if self.index.is_some() { Kind::File } else { Kind::Pipe };
         let frame_count = self.index.as_ref().map(|index| index.frame_count);
-        SourceInfo { frame_count, ..SourceInfo::new(&self.name, kind, self.mode) }
+        let notice =
+            matches!(&self.parser, Parser::Pictures(reader) if reader.is_hdr).then(|| HDR_NOTICE.into());
+        SourceInfo { frame_count, notice, ..SourceInfo::new(&self.name, kind, self.mode) }
     }
 
     fn read(&mut self, packet: &mut Packet) -> Result<Outcome> {
-        let outcome = self.parse_frame(packet);
-        let whole = matches!(outcome, Ok(Outcome::Frame));
-        packet.index = self.position;
-        self.position += u64::from(whole);
-        let read_ahead =
-            if let Parser::Mjpeg { splitter, .. } = &self.parser { splitter.read_ahead() } else { 0 };
-        let next = self.offset() - read_ahead;
-        if let Some(index) = &mut self.index {
-            index.frame_count = if whole { index.frame_count.max(self.position) } else { self.position };
-            if whole && index.offsets.len() as u64 == self.position {
-                index.offsets.push(next);
+        let outcome = match self.first.take() {
+            Some((outcome, first)) => {
+                *packet = first;
+                Ok(outcome)
             }
+            None => self.parse_frame(packet),
+        };
+        let has_advanced = matches!(outcome, Ok(Outcome::Frame | Outcome::Corrupt));
+        packet.index = self.position;
+        self.position += u64::from(has_advanced);
+        let (entry, offset) = (self.entry(), self.offset());
+        match &mut self.index {
+            Some(index) if has_advanced => index.note(self.position, offset, entry),
+            Some(index) => (index.frame_count, index.is_counted) = (self.position, true),
+            None => {}
         }
         outcome
     }
@@ -211,8 +207,8 @@ impl Source for Stream {
     fn seek(&mut self, frame: u64) -> Result<()> {
         self.index_frame_lines(frame)?;
         let Some(index) = &self.index else { return Ok(()) };
-        let known = frame.min(index.offsets.len() as u64 - 1);
-        let (offset, skipped) = (index.offsets[known as usize], frame - known);
+        let known = frame.min(index.entries.len() as u64 - 1);
+        let (entry, skipped) = (index.entries[known as usize], frame - known);
         // Uncompressed frames are all one length, unless a Y4M writer adds parameters to them.
         let length = match &self.parser {
             Parser::Raw(layout) => Some(layout.byte_count() as u64),
@@ -221,17 +217,19 @@ impl Source for Stream {
         };
         if let Some(length) = length {
             let skipped = skipped.min(index.frame_count.saturating_sub(known));
-            return Ok(self.jump(known + skipped, offset + skipped * length)?);
+            return Ok(self.jump(known + skipped, Entry::at(entry.offset + skipped * length))?);
         }
-        self.jump(known, offset)?;
+        self.jump(known, entry)?;
         let mut passed = Packet::default();
-        while self.position < frame && matches!(self.read(&mut passed), Ok(Outcome::Frame)) {}
+        while self.position < frame && matches!(self.read(&mut passed), Ok(Outcome::Frame | Outcome::Corrupt))
+        {
+        }
         Ok(())
     }
 }
 
 /// Reads until `buffer` is full or the input ends, and returns how much was read.
-fn fill(input: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+pub(super) fn fill(input: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
     let mut filled = 0;
     while filled < buffer.len() {
         match input.read(&mut buffer[filled..]) {

@@ -1,7 +1,7 @@
 //! YUV4MPEG2: a line of fields, then each frame as a `FRAME` line and its planes.
 //!
 //! Recordings add fields that other readers skip: `XCOLORMATRIX`, and on each `FRAME` line `XTIME` and any
-//! change of colour space. They have `Crgb` or `Crgba` for packed RGB.
+//! change of colour space. A format that Y4M lacks has its own name in the `C` field, as in `Crgb`.
 
 use std::{
     io::{self, BufRead, Read},
@@ -19,7 +19,7 @@ const FRAME_LINE: &[u8] = b"FRAME\n";
 const LONGEST_LINE: u64 = 4096;
 
 /// The `C` field of each format. A format's first entry is the one written.
-const COLORSPACES: [(&str, PixelFormat); 11] = [
+const COLORSPACES: [(&str, PixelFormat); 9] = [
     ("420jpeg", PixelFormat::I420),
     ("420mpeg2", PixelFormat::I420),
     ("420paldv", PixelFormat::I420),
@@ -29,8 +29,6 @@ const COLORSPACES: [(&str, PixelFormat); 11] = [
     ("444", PixelFormat::Yuv444),
     ("444alpha", PixelFormat::Yuv444),
     ("mono", PixelFormat::Gray),
-    ("rgb", PixelFormat::Rgb),
-    ("rgba", PixelFormat::Rgba),
 ];
 
 /// Makes the lines of a recording.
@@ -45,8 +43,7 @@ impl Writer {
     pub fn lines_before(&mut self, frame: &Frame, rate: Rate, time: Duration) -> io::Result<String> {
         let (layout, mut lines) = (frame.layout(), String::new());
         if self.first.is_none() {
-            let tag = COLORSPACES.iter().find(|entry| entry.1 == layout.format());
-            let (tag, _) = tag.ok_or_else(|| io::Error::other("Y4M cannot hold this format"))?;
+            let tag = tag_of(layout.format());
             let (Size { width, height }, (frames, seconds)) = (layout.size(), rate.fraction());
             let color = color_fields(frame.color);
             lines = format!("YUV4MPEG2 W{width} H{height} F{frames}:{seconds} Ip A1:1 C{tag}{color}\n");
@@ -58,6 +55,14 @@ impl Writer {
         let color = if frame.color == first_color { String::new() } else { color_fields(frame.color) };
         // Lines of one length let a reader count the frames from the file's size.
         Ok(format!("{lines}FRAME XTIME={:013.6}{color}\n", time.saturating_sub(start).as_secs_f64()))
+    }
+}
+
+/// Y4M has `420p10` and `mono16` for what is `yuv420p10` and `gray16` here.
+fn tag_of(format: PixelFormat) -> String {
+    match COLORSPACES.iter().find(|entry| entry.1 == format) {
+        Some(entry) => entry.0.into(),
+        None => format.to_string().replace("yuv", "").replace("gray", "mono"),
     }
 }
 
@@ -81,8 +86,6 @@ fn recolored(color: ColorSpace, fields: &str) -> ColorSpace {
 #[derive(Clone, Copy, PartialEq)]
 enum Storage {
     Same,
-    /// Two bytes a sample, of which this many bits are used. The top eight are kept.
-    Deep(u32),
     /// A fourth plane, which is left out.
     WithAlpha,
     /// Chroma at a quarter of the width, which is doubled.
@@ -117,7 +120,7 @@ impl Reader {
         };
         let size = Size::new(side("W")?, side("H")?);
         let (format, storage) = colorspace(&field("C").or(field("XYSCSS=")).unwrap_or("420").to_lowercase())?;
-        let color = recolored(ColorSpace::default(), &fields);
+        let color = recolored(ColorSpace::usual_for(format), &fields);
         let (layout, rate) = (FrameLayout::new(format, size)?, field("F").and_then(|rate| rate.parse().ok()));
         Ok(Self {
             layout,
@@ -148,7 +151,6 @@ impl Reader {
         let size = self.layout.size();
         match self.storage {
             Storage::Same => self.layout.byte_count(),
-            Storage::Deep(_) => 2 * self.layout.byte_count(),
             Storage::WithAlpha => 4 * size.area(),
             Storage::Quartered => size.area() + 2 * size.width.div_ceil(4) * size.height,
         }
@@ -195,11 +197,6 @@ impl Reader {
     fn convert(&self, pixels: &mut [u8]) {
         match self.storage {
             Storage::Same => {}
-            Storage::Deep(bits) => {
-                for (pixel, &sample) in pixels.iter_mut().zip(self.stored.as_chunks().0) {
-                    *pixel = (u16::from_le_bytes(sample) >> (bits - 8)).min(255) as u8;
-                }
-            }
             Storage::WithAlpha => pixels.copy_from_slice(&self.stored[..pixels.len()]),
             Storage::Quartered => {
                 let size = self.layout.size();
@@ -215,16 +212,15 @@ impl Reader {
 }
 
 fn colorspace(tag: &str) -> Result<(PixelFormat, Storage)> {
-    let deep = ["420p", "422p", "444p", "mono"].into_iter().find_map(|prefix| {
-        let bits = tag.strip_prefix(prefix)?.parse().ok().filter(|bits| (9..=16).contains(bits))?;
-        Some((prefix.trim_end_matches('p'), Storage::Deep(bits)))
-    });
-    let (name, storage) = deep.unwrap_or(match tag {
-        "444alpha" => (tag, Storage::WithAlpha),
-        "411" => (tag, Storage::Quartered),
-        _ => (tag, Storage::Same),
-    });
+    let storage = match tag {
+        "444alpha" => Storage::WithAlpha,
+        "411" => Storage::Quartered,
+        _ => Storage::Same,
+    };
+    let by_name =
+        || [tag.replace("mono", "gray"), format!("yuv{tag}")].iter().find_map(|name| name.parse().ok());
     let unknown =
         || Error::Invalid(format!("the Y4M colour space {} is unknown; use 420", quoted(tag.as_bytes())));
-    COLORSPACES.iter().find(|entry| entry.0 == name).map(|entry| (entry.1, storage)).ok_or_else(unknown)
+    let format = COLORSPACES.iter().find(|entry| entry.0 == tag).map(|entry| entry.1).or_else(by_name);
+    Ok((format.ok_or_else(unknown)?, storage))
 }

@@ -11,7 +11,7 @@ pub use pattern::Pattern;
 
 use super::{Encoding, Error, Kind, Mode, Outcome, Packet, Rate, Request, Result, Source, SourceInfo};
 use crate::{
-    image::{ColorSpace, Frame, FrameLayout, MAX_SIDE, PixelFormat, Rect, Size},
+    image::{ColorSpace, Depth, Frame, FrameLayout, MAX_SIDE, PixelFormat, Rect, Size},
     kernels::{Cpu, MAX_THREADS},
 };
 
@@ -60,8 +60,10 @@ impl Synthetic {
     fn copy_backdrop(&self, shares: [f64; 2], frame: &mut Frame) -> Result<()> {
         let (backdrop, size) = (self.backdrop.view(), self.layout.size());
         let spare = [backdrop.size().width - size.width, backdrop.size().height - size.height];
-        // Whole chroma samples only.
-        let [x, y] = [0, 1].map(|axis| (spare[axis] as f64 * shares[axis]) as usize & !1);
+        // Whole chroma samples, Bayer tiles and packed groups only.
+        let steps = [if backdrop.format().depth() == Depth::Packed10 { 4 } else { 2 }, 2];
+        let [x, y] =
+            [0, 1].map(|axis| (spare[axis] as f64 * shares[axis]) as usize / steps[axis] * steps[axis]);
         frame.reshape(self.layout, backdrop.color());
         for (index, mut plane) in frame.planes_mut().enumerate() {
             let corner = backdrop.format().plane_size(index, Size::new(x, y));
@@ -82,8 +84,7 @@ impl Source for Synthetic {
             Scene::Demo => "demo".into(),
             Scene::Pattern(pattern) => format!("pattern:{pattern}"),
         };
-        let (encoding, size) = (Encoding::Raw(self.layout.format()), self.layout.size());
-        let mode = Mode { encoding, size, rate: Some(self.rate) };
+        let mode = Mode::raw(self.layout, Some(self.rate));
         SourceInfo { notice: self.notice.clone(), ..SourceInfo::new(name, Kind::Synthetic, mode) }
     }
 

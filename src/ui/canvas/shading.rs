@@ -29,7 +29,7 @@ pub struct Uniforms {
 /// Which plane a texture holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PlaneId {
-    Stored(usize),
+    Stored { plane: usize, pinned: bool },
     Computed { name: &'static str, pinned: bool },
 }
 
@@ -68,7 +68,7 @@ impl<'a> Subject<'a> {
     /// The analysed region in frame pixels.
     pub fn region(&self) -> Rect {
         let (block, Rect { x, y, size }) =
-            (self.frame.format().channel_block(self.params.channel), self.analysis.region);
+            (self.frame.format().channel_block(self.params.analysed_channel()), self.analysis.region);
         Rect::new(x * block.width, y * block.height, size.width * block.width, size.height * block.height)
     }
 
@@ -96,8 +96,9 @@ impl<'a> Subject<'a> {
                 overlays.results.then(|| overlay(0, Output::RESULT, 1));
                 overlays.focus.then(|| overlay(1, MAGNITUDE, overlays.focus_level));
                 overlays.zebra.then(|| overlay(2, Output::CHANNEL, overlays.zebra_level));
-                layers[..3].copy_from_slice(&self.stored());
-                uniforms.to_rgb = self.rgb_weights();
+                let picture = self.analysis.picture(self.params.recolor(self.frame))?;
+                layers[..3].copy_from_slice(&self.stored(picture));
+                uniforms.to_rgb = rgb_weights(picture);
                 return Some((Colouring { palette: Palette::Picture, sample_bytes: 1 }, uniforms, layers));
             }
             Some(look @ (Look::Marks | Look::GradedMarks)) => {
@@ -121,8 +122,10 @@ impl<'a> Subject<'a> {
         Some((Colouring { palette, sample_bytes: first.bytes.group }, uniforms, layers))
     }
 
-    fn stored(&self) -> [Option<Layer<'a>>; 3] {
-        let format = self.frame.format();
+    fn stored(&self, picture: FrameView<'a>) -> [Option<Layer<'a>>; 3] {
+        let format = picture.format();
+        // The two sides share a frame, but each converts it by its own levels.
+        let pinned = self.pinned && format != self.frame.format();
         let channels = if format.is_rgb() {
             [Channel::R, Channel::G, Channel::B]
         } else {
@@ -132,8 +135,8 @@ impl<'a> Subject<'a> {
             let stored = format.component(channel)?;
             let group = format.plane_size(stored.plane, crate::image::Size::new(1, 1)).width;
             Some(Layer {
-                id: PlaneId::Stored(stored.plane),
-                bytes: Bytes::of(self.frame.plane(stored.plane), group)?,
+                id: PlaneId::Stored { plane: stored.plane, pinned },
+                bytes: Bytes::of(picture.plane(stored.plane), group)?,
                 samples: [stored.offset, stored.step],
                 place: [stored.block.width, stored.block.height, 0, 0],
             })
@@ -148,7 +151,7 @@ impl<'a> Subject<'a> {
             AnyPlane::F32(plane) => Bytes::of(plane, 1),
         }?;
         let (block, id) = (
-            self.frame.format().channel_block(self.params.channel),
+            self.frame.format().channel_block(self.params.analysed_channel()),
             PlaneId::Computed { name: output.name, pinned: self.pinned },
         );
         Some(Layer {
@@ -158,18 +161,18 @@ impl<'a> Subject<'a> {
             place: [block.width, block.height, region.x, region.y],
         })
     }
+}
 
-    /// From the three stored bytes and a 1 to R, G and B from 0 to 1.
-    fn rgb_weights(&self) -> [[f32; 4]; 3] {
-        let (format, color) = (self.frame.format(), self.params.recolor(self.frame).color());
-        let (rows, black) = match format.is_rgb() {
-            true => ([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], [0.0; 3]),
-            false => (color.yuv_to_rgb(), color.black().map(f32::from)),
-        };
-        let chroma = if format.has_channel(Channel::U) { 1.0 } else { 0.0 };
-        rows.map(|[a, b, c]| {
-            let (b, c) = (b * chroma, c * chroma);
-            [a, b, c, -(a * black[0] + b * black[1] + c * black[2])].map(|weight| weight / 255.0)
-        })
-    }
+/// From the three stored bytes and a 1 to R, G and B from 0 to 1.
+fn rgb_weights(picture: FrameView<'_>) -> [[f32; 4]; 3] {
+    let (format, color) = (picture.format(), picture.color());
+    let (rows, black) = match format.is_rgb() {
+        true => ([[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]], [0.0; 3]),
+        false => (color.yuv_to_rgb(), color.black().map(f32::from)),
+    };
+    let chroma = if format.has_channel(Channel::U) { 1.0 } else { 0.0 };
+    rows.map(|[a, b, c]| {
+        let (b, c) = (b * chroma, c * chroma);
+        [a, b, c, -(a * black[0] + b * black[1] + c * black[2])].map(|weight| weight / 255.0)
+    })
 }

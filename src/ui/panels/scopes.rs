@@ -7,6 +7,7 @@ use eframe::egui::{
 
 use crate::{
     detectors::{Control, Options},
+    image::Channel,
     pipeline::{Analysis, Params, Processed, WAVEFORM_SIZE},
     ui::{
         plot::Plot,
@@ -107,7 +108,7 @@ fn histogram(
     } else {
         [1.0, 0.5, 0.0].map(|part| (part, format!("{}%", part * top)))
     });
-    let color = plot.palette.channel(params.channel);
+    let color = plot.palette.channel(params.analysed_channel());
     plot.bars(shares.map(|share| (if *log { logarithmic(share) } else { 100.0 * share / top }, color)));
     let ends = [(0.0, Align2::LEFT_TOP, 7.0), (1.0, Align2::RIGHT_TOP, -7.0)];
     for (share, (x, anchor, inward)) in
@@ -193,10 +194,9 @@ fn waveform(ui: &mut Ui, analysis: &Analysis, params: &Params, levels: [u8; 2], 
         .get_or_insert_with(|| ui.ctx().load_texture("waveform", image.clone(), TextureOptions::LINEAR));
     texture.set_partial([0, 0], image, TextureOptions::LINEAR);
     let palette = Palette::of(ui);
-    let color = if params.channel == crate::image::Channel::Y {
-        palette.good
-    } else {
-        palette.channel(params.channel)
+    let color = match params.analysed_channel() {
+        Channel::Y | Channel::Gray => palette.good,
+        channel => palette.channel(channel),
     };
     plot.painter.image(texture.id(), plot.well, Rect::from_min_max(pos2(0.0, 0.0), pos2(1.0, 1.0)), color);
 }

@@ -4,7 +4,7 @@ use eframe::egui::Ui;
 
 use super::tune::parameter;
 use crate::{
-    image::{ColorRange, Matrix, PixelFormat, Size},
+    image::{ColorRange, Levels, Matrix, PixelFormat, Size},
     link::Command,
     pipeline::Params,
     source::{
@@ -32,18 +32,22 @@ pub fn show(ui: &mut Ui, params: &mut Params, source: &Current, actions: &mut Ve
     let request = mode(ui, info, source.request);
     actions.extend((request != source.request).then_some(Action::ChangeMode(request)));
 
-    if let Some(stated) = source.latest.as_ref().map(|latest| latest.frame.view().color()) {
+    if let Some(latest) = &source.latest {
+        let (stated, bits) = (latest.frame.view().color(), latest.frame.view().format().depth().bits());
         heading(ui, "Colour");
         parameter!(params.matrix, "Matrix").list(
             ui,
             optional(Matrix::all().iter().copied()),
             name_or(stated.matrix),
         );
-        parameter!(params.color_range, "Levels").list(
+        parameter!(params.color_range, "Range").list(
             ui,
             optional(ColorRange::all().iter().copied()),
             name_or(stated.range),
         );
+        if bits > 8 {
+            levels(ui, params, bits, latest.side(false).and_then(|(_, analysis)| analysis.levels));
+        }
     }
 
     let controls = &source.state.controls;
@@ -55,6 +59,28 @@ pub fn show(ui: &mut Ui, params: &mut Params, source: &Current, actions: &mut Ve
         if value != control.value {
             actions.push(Action::Send(Command::SetControl { id: control.id, value }));
         }
+    }
+}
+
+/// The sliders start from the levels `in_use`, and moving one fixes both.
+fn levels(ui: &mut Ui, params: &mut Params, bits: u32, in_use: Option<Levels>) {
+    heading(ui, &format!("Levels of {bits} bits"));
+    let most = u16::MAX >> (16 - bits);
+    let shown = params.levels.or(in_use).unwrap_or(Levels { low: 0, high: most });
+    parameter!(params.levels, "Levels").with(ui, |ui, levels, _| match (levels, in_use) {
+        (Some(_), _) => ui.label("Fixed"),
+        (None, Some(_)) => ui.weak("Each frame's extremes"),
+        (None, None) => ui.weak("The top 8 bits"),
+    });
+    let Levels { mut low, mut high } = shown;
+    Row { name: "Black", tip: "The sample that becomes 0", value: &mut low, default: shown.low }
+        .slider(ui, 0..=most - 1);
+    Row { name: "White", tip: "The sample that becomes 255", value: &mut high, default: shown.high }
+        .slider(ui, 1..=most);
+    if low != shown.low {
+        params.levels = Some(Levels { low, high: high.max(low + 1) });
+    } else if high != shown.high {
+        params.levels = Some(Levels { low: low.min(high - 1), high });
     }
 }
 
@@ -115,7 +141,7 @@ fn mode(ui: &mut Ui, info: &SourceInfo, mut request: Request) -> Request {
         name_or(rate.unwrap_or(Rate::USUAL)),
     );
     if (request.format, request.size) != (before.format, before.size) {
-        request.stride = None;
+        (request.stride, request.rows) = (None, None);
     }
     request
 }

@@ -14,7 +14,7 @@ use crate::{
     ui::{
         action::Action,
         live::{Answer, Live},
-        widgets::{Row, capitalised, heading, segments},
+        widgets::{Row, heading},
     },
 };
 
@@ -65,9 +65,11 @@ fn input(ui: &mut Ui, params: &mut Params, format: Option<PixelFormat>) {
         .iter()
         .copied()
         .filter(|&channel| format.is_none_or(|format| format.has_channel(channel)));
-    let offered: Vec<_> = offered.collect();
-    parameter!(params.channel, "Channel")
-        .with(ui, |ui, value, width| segments(ui, value, &offered, width, |channel| capitalised(channel)));
+    let usual = params.detector.description().channel;
+    let name = |channel: Channel| {
+        if channel == Channel::Auto { format!("auto ({usual})") } else { channel.to_string() }
+    };
+    parameter!(params.channel, "Channel").list(ui, [Channel::Auto].into_iter().chain(offered), name);
     parameter!(params.roi, "Region").with(ui, |ui, region, _| match region {
         Some(region) => ui.label(format!("{} at {}, {}", region.size, region.x, region.y)),
         None => ui.weak("Drag on a tile"),

@@ -14,7 +14,10 @@ const STORED: &str = include_str!("../../../tests/data/stored/window.json");
 /// The settings as JSON, so that they can be compared with the text that they came from.
 fn load(file: &SettingsFile) -> (Value, Option<String>) {
     let (settings, notice) = file.load();
-    (json!(settings), notice)
+    let mut json = json!(settings);
+    // It is newer than the stored file, and is not remembered.
+    assert_eq!(json["params"].as_object_mut().unwrap().remove("levels"), Some(Value::Null));
+    (json, notice)
 }
 
 #[test]

@@ -9,7 +9,7 @@ use crate::{
     common::{analysis::plainly, program::*},
     detectors::{Description, Input, MAGNITUDE, Output, Outputs},
     export::Saves,
-    image::{Channel, PixelFormat, PlaneBuf, Size},
+    image::{Channel, Levels, PixelFormat, PlaneBuf, Size},
     kernels::Cpu,
     link::Host,
     pipeline::{Analysis, Analyzer, Detector, MinMaxDevice, Params, Processed, RunLimit, Wanted},
@@ -243,13 +243,28 @@ fn the_source_and_its_mode_change_live() {
     window.choose("Format", "rgba");
     window.until("RGBA", |latest, _| latest.frame.view().format() == PixelFormat::Rgba);
     window.click("Tune");
-    window.click("A");
+    window.choose("Channel", "a");
     window.until("alpha", |_, found| found.extremes.min.value == 255);
     window.click("Choose a source");
     window.click("Demo");
     window.harness.state_mut().open(spec("pattern:bars"), request("nv12", "64x36"));
     window.until_shown("no a channel");
-    window.until("luma", |latest, _| latest.job.params.channel == Channel::Y);
+    window.until("luma", |latest, _| latest.job.params.channel == Channel::Auto);
+}
+
+#[test]
+fn a_deep_source_has_levels_that_a_slider_fixes_and_a_reset_frees() {
+    let mut window = Window::demo();
+    window.harness.state_mut().open(spec("pattern:ramp"), request("gray16", "256x8"));
+    window.until("the ramp's levels", |_, found| found.levels == Some(Levels { low: 0, high: 65280 }));
+    window.click("Source");
+    window.until_shown("Each frame's extremes");
+    window.slide("White", 32000.0);
+    window.until("fixed levels", |latest, found| {
+        latest.job.params.levels.is_some() && found.extremes.max.count > 80
+    });
+    window.click("Reset Levels");
+    window.until("free levels", |_, found| found.extremes.max.count == 8);
 }
 
 #[derive(Debug)]

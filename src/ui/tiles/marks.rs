@@ -31,7 +31,7 @@ pub fn findings(
     output: Output,
     overlays: &Overlays,
 ) {
-    let block = to_vec2(subject.frame.format().channel_block(subject.params.channel));
+    let block = to_vec2(subject.frame.format().channel_block(subject.params.analysed_channel()));
     let visible = |point: Point| {
         let centre = to_screen * (vec2(point.x as f32 + 0.5, point.y as f32 + 0.5) * block).to_pos2();
         painter.clip_rect().expand(8.0).contains(centre).then_some(centre)

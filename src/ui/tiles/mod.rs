@@ -124,7 +124,7 @@ pub fn show(
 
 fn output_name(output: Output, params: &Params) -> String {
     match output.name {
-        _ if output == Output::CHANNEL => format!("Channel {}", capitalised(params.channel)),
+        _ if output == Output::CHANNEL => format!("Channel {}", capitalised(params.analysed_channel())),
         _ if output == Output::RESULT => capitalised(params.detector),
         // A symbol such as dx keeps its case.
         symbol if symbol.len() <= 2 => symbol.into(),

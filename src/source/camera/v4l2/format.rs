@@ -4,31 +4,23 @@ use v4l::v4l_sys::*;
 
 use super::device::Format;
 use crate::{
-    image::{ColorRange, ColorSpace, FrameLayout, FrameView, Matrix, PixelFormat, Size},
+    image::{Channel, ColorRange, ColorSpace, FrameLayout, FrameView, Matrix, PixelFormat, Size},
     source::{Encoding, Error, Packet, Result},
 };
 
 pub(super) fn encoding_of(fourcc: u32) -> Option<Encoding> {
-    Some(Encoding::Raw(match &fourcc.to_le_bytes() {
-        b"YUYV" => PixelFormat::Yuyv,
-        b"UYVY" => PixelFormat::Uyvy,
-        b"NV12" | b"NM12" => PixelFormat::Nv12,
-        b"NV21" | b"NM21" => PixelFormat::Nv21,
-        b"YU12" | b"YM12" => PixelFormat::I420,
-        b"422P" | b"YM16" => PixelFormat::Yuv422,
-        b"YM24" => PixelFormat::Yuv444,
-        b"RGB3" => PixelFormat::Rgb,
-        b"AB24" => PixelFormat::Rgba,
-        b"GREY" => PixelFormat::Gray,
-        b"MJPG" | b"JPEG" => return Some(Encoding::Mjpeg),
-        _ => return None,
-    }))
+    match &fourcc.to_le_bytes() {
+        b"MJPG" | b"JPEG" => Some(Encoding::Mjpeg),
+        code => PixelFormat::from_fourcc(code).map(Encoding::Raw),
+    }
 }
 
 /// The format that the driver settled on, which need not be the one asked for.
 pub(super) struct Granted {
     pub encoding: Encoding,
     pub size: Size,
+    /// The rows that the first plane is padded to, which V4L2 cannot say of planes in one buffer.
+    pub rows: Option<usize>,
     strides: Vec<usize>,
     color: ColorSpace,
 }
@@ -39,9 +31,11 @@ impl Granted {
             || Error::Camera(format!("it answered with {}", format.fourcc.to_le_bytes().escape_ascii()));
         let encoding = encoding_of(format.fourcc).ok_or_else(unknown)?;
         FrameLayout::new(PixelFormat::Gray, format.size)?;
-        let is_rgb = matches!(encoding, Encoding::Raw(format) if format.is_rgb());
-        let color = if is_rgb { ColorSpace::JPEG } else { color_of(&format) };
-        Ok(Self { encoding, size: format.size, strides: format.strides, color })
+        // Drivers leave the range of a grey camera at their default for YUV, though it uses every code.
+        let lacks_chroma =
+            matches!(encoding, Encoding::Raw(format) if format.component(Channel::U).is_none());
+        let color = if lacks_chroma { ColorSpace::JPEG } else { color_of(&format) };
+        Ok(Self { encoding, size: format.size, rows: None, strides: format.strides, color })
     }
 
     /// Copies a buffer's memory planes to `packet`, unless they are too short for a frame.
@@ -54,6 +48,7 @@ impl Granted {
             (&[bytes], &[stride]) => {
                 let stride = stride.max(format.plane_size(0, self.size).width);
                 FrameLayout::with_stride(format, self.size, stride)
+                    .and_then(|layout| layout.with_rows(self.rows.unwrap_or(self.size.height)))
                     .and_then(|layout| FrameView::new(bytes, layout))
             }
             (_, strides) => {
@@ -66,23 +61,26 @@ impl Granted {
 }
 
 /// Where the driver leaves the matrix or the range at "default", its colorspace implies them.
+#[allow(non_upper_case_globals, reason = "the kernel's names")]
 fn color_of(format: &Format) -> ColorSpace {
-    let is_709 = if format.ycbcr_encoding == v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_DEFAULT {
-        [v4l2_colorspace_V4L2_COLORSPACE_REC709, v4l2_colorspace_V4L2_COLORSPACE_DCI_P3]
-            .contains(&format.colorspace)
-    } else {
-        [v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_709, v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_XV709]
-            .contains(&format.ycbcr_encoding)
+    let matrix = match (format.ycbcr_encoding, format.colorspace) {
+        (v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_709 | v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_XV709, _) => {
+            Matrix::Bt709
+        }
+        (v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_BT2020, _) => Matrix::Bt2020,
+        (v4l2_ycbcr_encoding_V4L2_YCBCR_ENC_DEFAULT, colorspace) => match colorspace {
+            v4l2_colorspace_V4L2_COLORSPACE_REC709 | v4l2_colorspace_V4L2_COLORSPACE_DCI_P3 => Matrix::Bt709,
+            v4l2_colorspace_V4L2_COLORSPACE_BT2020 => Matrix::Bt2020,
+            _ => Matrix::Bt601,
+        },
+        _ => Matrix::Bt601,
     };
     let is_full = if format.quantization == v4l2_quantization_V4L2_QUANTIZATION_DEFAULT {
         format.colorspace == v4l2_colorspace_V4L2_COLORSPACE_JPEG
     } else {
         format.quantization == v4l2_quantization_V4L2_QUANTIZATION_FULL_RANGE
     };
-    ColorSpace {
-        matrix: if is_709 { Matrix::Bt709 } else { Matrix::Bt601 },
-        range: if is_full { ColorRange::Full } else { ColorRange::Limited },
-    }
+    ColorSpace { matrix, range: if is_full { ColorRange::Full } else { ColorRange::Limited } }
 }
 
 #[cfg(test)]
@@ -99,6 +97,10 @@ mod tests {
         let mut packet = Packet::default();
         assert!(granted(b"NM12", &[3, 4]).copy(&[&[1, 2, 255, 3, 4, 255], &[5, 6, 255, 255]], &mut packet));
         assert_eq!(packet.frame.bytes(), [1, 2, 3, 4, 5, 6]);
+        let mut padded = granted(b"NV12", &[2]);
+        padded.rows = Some(3);
+        assert!(padded.copy(&[&[6, 5, 4, 3, 255, 255, 2, 1]], &mut packet));
+        assert_eq!(packet.frame.bytes(), [6, 5, 4, 3, 2, 1]);
     }
 
     #[test]
@@ -114,6 +116,7 @@ mod tests {
         assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_SRGB), "bt601 limited");
         assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_JPEG), "bt601 full");
         assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_REC709), "bt709 limited");
+        assert_eq!(implied(v4l2_colorspace_V4L2_COLORSPACE_BT2020), "bt2020 limited");
         assert_eq!(implied(9999), "bt601 limited");
     }
 }

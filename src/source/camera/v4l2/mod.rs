@@ -46,8 +46,9 @@ pub(super) fn open(selector: &Selector, request: &Request) -> Result<V4l2Camera>
     choose::start_first(&modes, |mode| {
         let device = Device::open(path)?;
         let fourcc = offered.iter().find(|offer| offer.1 == mode.encoding).map_or(0, |offer| offer.0);
-        let format =
+        let mut format =
             format::Granted::from(device.set_format(fourcc, mode.size, request.stride.unwrap_or(0))?)?;
+        format.rows = request.rows.map(|rows| rows.max(format.size.height));
         let granted = Mode { encoding: format.encoding, size: format.size, rate: device.set_rate(mode.rate) };
         let info = super::describe(&cameras, index, granted, request);
         Ok(V4l2Camera { queue: device.start()?, format, info, delivered: 0, last_sequence: None, missed: 0 })

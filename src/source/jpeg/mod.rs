@@ -1,13 +1,18 @@
 //! Decodes a JPEG straight to its Y, U and V planes.
 
+mod header;
+mod split;
+
+use image::{DynamicImage, GrayImage, RgbImage, metadata::Orientation};
 use zune_jpeg::{
     JpegDecoder,
     errors::DecodeErrors,
     zune_core::{bytestream::ZCursor, colorspace::ColorSpace as Stored, options::DecoderOptions},
 };
 
-use super::{Error, Result, stream::mjpeg};
-use crate::image::{ColorSpace, Frame, FrameLayout, PixelFormat, Size};
+pub(super) use self::{header::Header, split::Splitter};
+use super::{Error, Result, picture};
+use crate::image::{ColorSpace, Component, Frame, FrameLayout, PixelFormat, Size};
 
 /// What becomes of a JPEG's chroma.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,21 +22,51 @@ pub(crate) enum Colour {
     Skipped,
 }
 
-/// Overwrites `frame` with the picture in `jpeg`. A damaged or short picture is an error.
+/// Overwrites `frame` with the picture in `jpeg`, upright. A damaged or short picture is an error.
 pub fn decode_jpeg(jpeg: &[u8], frame: &mut Frame) -> Result<()> {
     decode_jpeg_as(jpeg, Colour::Kept, frame)
 }
 
 pub(crate) fn decode_jpeg_as(jpeg: &[u8], colour: Colour, frame: &mut Frame) -> Result<()> {
+    let header = Header::of(jpeg);
+    if let Some(kind) = header.unsupported {
+        return Err(Error::Unsupported(kind.into()));
+    }
     // The decoder's lenient mode would pass a short frame off as whole. So it stays strict, and the
     // harmless faults of some cameras, stray bytes and no end marker, are mended for it.
     decode_strictly(jpeg, colour, frame).or_else(|error| {
         let mut mended = Vec::new();
-        match mjpeg::Splitter::default().next_picture(&mut &*jpeg, &mut mended) {
+        match Splitter::default().next_picture(&mut &*jpeg, &mut mended) {
             Ok(Some(_)) if mended != jpeg => decode_strictly(&mended, colour, frame),
             _ => Err(error),
         }
-    })
+    })?;
+    header.turn.map_or(Ok(()), |turn| turn_upright(frame, turn))
+}
+
+/// Keeps every sample. Subsampled chroma is repeated first, as its blocks would not survive the turn.
+fn turn_upright(frame: &mut Frame, turn: Orientation) -> Result<()> {
+    let stored = std::mem::take(frame);
+    let (stored, Size { width, height }) = (stored.view(), stored.layout().size());
+    let turned = |mut picture: DynamicImage| {
+        picture.apply_orientation(turn);
+        picture
+    };
+    if stored.format().is_rgb() {
+        let pixels = RgbImage::from_raw(width as u32, height as u32, stored.plane(0).to_vec());
+        return picture::store(turned(pixels.unwrap_or_default().into()), 8, frame);
+    }
+    let format = if stored.format() == PixelFormat::Gray { PixelFormat::Gray } else { PixelFormat::Yuv444 };
+    for (_, Component { plane, block, .. }) in stored.format().components() {
+        let samples = stored.plane(plane);
+        let sample =
+            |x, y| [samples[(x as usize >> (block.width - 1), y as usize >> (block.height - 1))]].into();
+        let upright = turned(GrayImage::from_fn(width as u32, height as u32, sample).into());
+        let size = picture::checked_size((upright.width(), upright.height()))?;
+        let planes = frame.reshape(FrameLayout::new(format, size)?, ColorSpace::JPEG);
+        planes[plane * size.area()..][..size.area()].copy_from_slice(upright.as_bytes());
+    }
+    Ok(())
 }
 
 fn damaged(error: DecodeErrors) -> Error {
