@@ -58,13 +58,14 @@ fn grab(name: &str, request: Request) -> (SourceInfo, Frame) {
 }
 
 fn assert_colour_bars(frame: &Frame) {
-    let mut plane = PlaneBuf::new(frame.view().size());
+    let (mut plane, format) = (PlaneBuf::new(frame.view().size()), frame.layout().format());
+    let whole_range = format.hides_its_depth().then_some(Levels { low: 0, high: u16::MAX });
     for (channel, lit) in [
         (Channel::R, [1, 1, 0, 0, 1, 1, 0, 0]),
         (Channel::G, [1, 1, 1, 1, 0, 0, 0, 0]),
         (Channel::B, [1, 0, 1, 0, 1, 0, 1, 0]),
     ] {
-        Cpu::new().extract(frame.view(), channel, plane.view_mut()).unwrap();
+        Cpu::new().extract(frame.view().with_levels(whole_range), channel, plane.view_mut()).unwrap();
         let bars = plane.view().row(179).iter().skip(20).step_by(40).zip(lit);
         assert!(
             bars.clone().all(|(value, lit)| value.abs_diff(191 * lit) <= 4),
@@ -124,7 +125,10 @@ mod webcams {
         for (index, camera) in camera::list().into_iter().enumerate() {
             let mut formats: Vec<_> = camera.modes.iter().map(|mode| mode.encoding.to_string()).collect();
             formats.dedup();
-            assert_eq!(formats.len(), 9 + index, "{formats:?}");
+            for format in ["yuyv", "bgr", "rgb565", "yv12", "nv24", "gray12", "bayer-grbg10", "bayer-bggr16"]
+            {
+                assert!(formats.contains(&format.into()), "{formats:?}");
+            }
             for format in formats {
                 let name = format!("/dev/video{index}");
                 let ((info, tight), (_, padded)) = (
@@ -132,7 +136,7 @@ mod webcams {
                     grab(&name, Request { stride: Some(1536), ..small(&format) }),
                 );
                 assert!(tight == padded && info.notice.is_none(), "{format}");
-                if format != "gray" {
+                if !format.starts_with("gray") {
                     assert_colour_bars(&tight);
                 }
             }

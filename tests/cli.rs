@@ -80,7 +80,9 @@ fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
     let report = run_with_input(&mut framescope(&format!("{flags} --stage pipeline")), &joined(&frames))
         .ok()
         .remove(0);
-    assert_eq!(report["result"], expected(frames.iter().map(Frame::view), &Params::default())[1]);
+    let mut second = expected(frames.iter().map(Frame::view), &Params::default()).remove(1);
+    second["time"] = 0.033333.into();
+    assert_eq!(report["result"], second);
     assert_eq!(report["stages"]["pipeline"]["iterations"], 5);
     assert_eq!(report["stages"].as_object().unwrap().len(), 1);
     let window = run_with_input(&mut framescope(&format!("{flags} --stage window")), &joined(&frames)).ok();

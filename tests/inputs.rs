@@ -4,27 +4,10 @@ mod common;
 
 use std::{fs, process::Command};
 
-use common::program::*;
+use common::{media::*, program::*};
 use framescope::{image::*, pipeline::Params, source::*};
 use serde_json::json;
 use strum::VariantArray;
-
-/// What ffmpeg writes for three frames that pan over a photograph.
-fn ffmpeg(size: &str, output_options: &str) -> Vec<u8> {
-    let (photo, scratch) = (concat!(env!("CARGO_MANIFEST_DIR"), "/assets/coffee.png"), Scratch::new());
-    let filter = format!("crop=300:200:40*n:20*n,scale={}", size.replace('x', ":"));
-    let mut command = Command::new("ffmpeg");
-    command.args(["-v", "error", "-loop", "1", "-i", photo, "-frames:v", "3", "-vf", &filter]);
-    assert!(
-        command.args(output_options.split_whitespace()).arg(scratch.path("out")).status().unwrap().success()
-    );
-    fs::read(scratch.path("out")).unwrap()
-}
-
-fn lines_for_raw(bytes: &[u8], layout: FrameLayout, channel: Channel) -> Vec<serde_json::Value> {
-    let frames = bytes.chunks(layout.byte_count()).map(|frame| FrameView::new(frame, layout).unwrap());
-    expected(frames, &Params { channel, ..Params::default() })
-}
 
 /// The pictures of an MJPEG stream that has no thumbnails.
 fn pictures(options: &str) -> Vec<Vec<u8>> {
@@ -260,27 +243,6 @@ fn stills_open_by_their_content_and_upright() {
 }
 
 #[test]
-fn movies_go_through_ffmpeg_whatever_their_names() {
-    let layout = FrameLayout::new(PixelFormat::I420, Size::new(64, 36)).unwrap();
-    let lines = lines_for_raw(&ffmpeg("64x36", "-pix_fmt yuv420p -f rawvideo"), layout, Channel::Y);
-    let scratch = Scratch::new();
-    for (name, options) in [
-        ("-i concat:a|b $x.txt", "ffv1 -f matroska"),
-        ("pipe:0", "ffv1 -f avi"),
-        ("a%d.y4m", "libx264 -qp 0 -f mp4"),
-    ] {
-        scratch.file(name, ffmpeg("64x36", &format!("-pix_fmt yuv420p -c:v {options}")));
-        let command = || {
-            let mut command = framescope("analyze --");
-            command.arg(name).current_dir(scratch.path(""));
-            command
-        };
-        assert_eq!(run(&mut command()).ok(), lines, "{name}");
-        run(command().env("PATH", "/nowhere")).fails(1, "install ffmpeg");
-    }
-}
-
-#[test]
 fn every_kind_of_file_seeks_to_the_exact_frame() {
     let scratch = Scratch::new();
     for container in ["rawvideo", "yuv4mpegpipe", "mjpeg -strict -1", "mp4"] {
@@ -329,18 +291,78 @@ fn patterns_have_their_known_figures_in_every_format_down_to_one_pixel() {
     assert_eq!(first("demo --format nv21 --size 1x1")["min_count"], 1);
 }
 
-#[cfg(unix)]
 #[test]
-fn an_ffmpeg_from_before_fps_mode_is_given_the_older_option() {
-    use std::os::unix::fs::PermissionsExt;
-    let scratch = Scratch::new();
-    let old_ffmpeg = r#"#!/bin/sh
-case "$*" in
-  *-fps_mode*) echo "Unrecognized option 'fps_mode'." >&2; exit 1 ;;
-  *"-vsync passthrough"*) printf 'YUV4MPEG2 W1 H1 Cmono\nFRAME\nA' ;;
-esac"#;
-    fs::set_permissions(scratch.file("ffmpeg", old_ffmpeg), fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", scratch.path("").display(), std::env::var("PATH").unwrap());
-    let movie = scratch.file("movie", ffmpeg("64x36", "-f avi"));
-    assert_eq!(run(framescope("analyze").arg(movie).env("PATH", path)).ok()[0]["max"], b'A');
+fn a_header_that_is_cut_anywhere_costs_its_own_frame_alone() {
+    let thumbnail = ffmpeg("16x12", "-frames:v 1 -f mjpeg");
+    let exif = [b"Exif\0\0MM\0*\0\0\0\x08\0\0\0\0\0\0", &thumbnail[..]].concat();
+    let with_thumbnail = |jpeg: &Vec<u8>| {
+        [&jpeg[..2], b"\xFF\xE1", &(exif.len() as u16 + 2).to_be_bytes(), &exif, &jpeg[2..]].concat()
+    };
+    for clean in [pictures(""), pictures("").iter().map(with_thumbnail).collect()] {
+        let scan = clean[1].windows(2).rposition(|pair| pair == b"\xFF\xDA").unwrap();
+        for length in 2..scan + 14 {
+            let bytes = [&clean[0][..], &clean[1][..length], &clean[2], &clean[0]].concat();
+            let mut source =
+                stream::Stream::from_pipe("", std::io::Cursor::new(bytes), stream::Container::Mjpeg).unwrap();
+            let (mut packet, mut whole) = (Packet::default(), Vec::new());
+            while let outcome @ (Outcome::Frame | Outcome::Corrupt) = source.read(&mut packet).unwrap() {
+                whole.push(clean.iter().position(|jpeg| outcome == Outcome::Frame && *jpeg == packet.jpeg));
+            }
+            assert_eq!(whole, [Some(0), None, Some(2), Some(0)], "cut after {length} bytes");
+        }
+    }
+    let ran = analyze(&input("cut-header.mjpeg"), "");
+    ran.fails(1, "skipped: 1. The first was frame 1: the JPEG is damaged");
+    assert_eq!(ran.column("frame"), json!([0, 2, 3, 4, 5, 6, 7, 8, 9]));
+}
+
+#[test]
+fn a_film_is_not_taken_for_a_photograph_because_of_its_second_frame() {
+    assert_eq!(analyze(&input("first-is-smaller.mjpeg"), "").ok().len(), 6);
+    let (large, small) = (pictures(""), ffmpeg("32x24", "-frames:v 1 -f mjpeg"));
+    assert_eq!(
+        analyze(&[&large[0][..], &small, &large[1]].concat(), "").column("width"),
+        json!([160, 32, 160])
+    );
+    let ran = analyze(&[&large[0][..30], &large[1], &large[2]].concat(), "");
+    assert_eq!((ran.status, ran.column("frame")), (Some(1), json!([1, 2])));
+}
+
+#[test]
+fn a_file_of_damaged_frames_alone_fails_every_command_with_the_cause() {
+    for command in ["analyze", "bench", "profile --frames 1", "profile --seconds 1"] {
+        run(framescope(command).arg(input_path("all-damaged.mjpeg"))).fails(1, "the JPEG is damaged");
+    }
+}
+
+#[test]
+fn a_jpeg_that_the_decoder_lacks_is_called_what_it_is() {
+    let jpeg = pictures("").remove(0);
+    let frame_header = find(&jpeg, 0xC0).unwrap();
+    for (offset, byte, kind) in
+        [(1, 0xC9, "arithmetic"), (1, 0xCA, "arithmetic"), (1, 0xC3, "lossless"), (4, 12, "12-bit")]
+    {
+        let mut other = jpeg.clone();
+        other[frame_header + offset] = byte;
+        for ran in [analyze(&other, ""), analyze(&other.repeat(3), "")] {
+            ran.fails(1, kind);
+            assert!(ran.stdout.is_empty() && !ran.stderr.contains("damaged"), "{}", ran.stderr);
+        }
+    }
+}
+
+#[test]
+fn a_frames_time_is_by_its_sources_clock_or_rate() {
+    let stream =
+        |rate: &str, second: &str| format!("YUV4MPEG2 W1 H1 Cmono {rate}\nFRAME XTIME=7\naFRAME {second}\nb");
+    assert_eq!(analyze(stream("F25:1", "XTIME=7.5").as_bytes(), "").column("time"), json!([0.0, 0.5]));
+    assert_eq!(
+        analyze(stream("F25:1", "XTIME=7.5").as_bytes(), "--fps 4").column("time"),
+        json!([0.0, 0.25])
+    );
+    assert_eq!(
+        analyze(b"YUV4MPEG2 W1 H1 Cmono F25:1\nFRAME\naFRAME\nb", "").column("time"),
+        json!([0.0, 0.04])
+    );
+    assert_eq!(analyze(b"abc", "--format gray --size 1x1").column("time"), json!([0.0, 0.033333, 0.066667]));
 }

@@ -4,7 +4,7 @@ mod common;
 
 use std::{process::Command, time::Duration};
 
-use common::program::*;
+use common::{media::*, program::*};
 use framescope::{image::*, pipeline::Params, source::*};
 
 #[test]
@@ -15,9 +15,12 @@ fn a_recording_replays_with_identical_results_in_every_format() {
         let record = || run_with_input(framescope(&flags).arg(scratch.path("take.y4m")), &joined(&frames));
         record().fails(0, "Recorded 3 frames");
         record().fails(1, "exists already");
-        for channel in
-            [Channel::Y, Channel::V, Channel::G].into_iter().filter(|&channel| format.has_channel(channel))
-        {
+        let replayed = packets(&scratch.path("take.y4m")).remove(2).frame;
+        assert!(
+            (0..67).all(|x| replayed.view().stored(x, 34).eq(frames[2].view().stored(x, 34))),
+            "{format}"
+        );
+        for channel in [Channel::V, Channel::G].into_iter().filter(|&channel| format.has_channel(channel)) {
             let replayed =
                 run(framescope(&format!("analyze --channel {channel}")).arg(scratch.path("take.y4m"))).ok();
             assert_eq!(
@@ -25,6 +28,22 @@ fn a_recording_replays_with_identical_results_in_every_format() {
                 expected(frames.iter().map(Frame::view), &Params { channel, ..Params::default() })
             );
         }
+    }
+}
+
+#[test]
+fn ffmpeg_reads_every_bit_of_a_deep_recording() {
+    for format in ["gray12le", "gray16le", "yuv420p10le"] {
+        let (raw, scratch) = (ffmpeg("64x36", &format!("-pix_fmt {format} -f rawvideo")), Scratch::new());
+        run_with_input(
+            &mut scratch.framescope(&format!("profile - --format {format} --size 64x36 --record take")),
+            &raw,
+        )
+        .fails(0, "Recorded 3");
+        assert!(
+            converted(&std::fs::read(scratch.path("take")).unwrap(), "", "-f rawvideo") == raw,
+            "{format}"
+        );
     }
 }
 
@@ -57,7 +76,10 @@ fn a_recording_of_a_recording_keeps_each_frames_time_and_colour_and_seeks_exactl
     let scratch = Scratch::new();
     let lines = ["XTIME=5", "XTIME=5.01 XCOLORRANGE=FULL", "XTIME=5.25", "XTIME=5.2625"];
     let frames = lines.iter().zip('a'..).map(|(fields, pixel)| format!("FRAME {fields}\n{pixel}"));
-    let clip = scratch.file("clip", format!("YUV4MPEG2 W1 H1 F30:1 Cmono\n{}", frames.collect::<String>()));
+    let clip = scratch.file(
+        "clip",
+        format!("YUV4MPEG2 W1 H1 F30:1 Cmono XCOLORRANGE=LIMITED\n{}", frames.collect::<String>()),
+    );
     let take = scratch.path("take");
     run(framescope("profile --frames 4 --json").arg(clip).arg("--record").arg(&take)).ok();
     let found = packets(&take).into_iter().map(|packet| (packet.time.unwrap(), packet.frame.color.range));

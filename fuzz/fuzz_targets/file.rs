@@ -1,4 +1,4 @@
-//! Recognising a file, raw frames, and seeking. The request keeps ffmpeg out of it.
+//! Recognising a file, raw frames, TIFF pages, and seeking. The request keeps ffmpeg out of most of it.
 #![no_main]
 
 use framescope::source::{Request, Spec};

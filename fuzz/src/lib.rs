@@ -12,11 +12,12 @@ const MOST_DECODED_PIXELS: usize = 1 << 14;
 
 /// Reads `source` to its end or its first error. Every frame takes at least one of its `bytes`.
 pub fn drain(source: &mut dyn Source, bytes: usize) {
-    let (mut packet, is_small) = (Packet::default(), source.info().mode.size.area() <= MOST_DECODED_PIXELS);
+    let mut packet = Packet::default();
     for frames in 0.. {
-        let Ok(Outcome::Frame) = source.read(&mut packet) else { return };
+        let Ok(outcome @ (Outcome::Frame | Outcome::Corrupt)) = source.read(&mut packet) else { return };
         assert!(frames < bytes, "the stream does not advance");
-        if frames == 0 && is_small && !packet.jpeg.is_empty() {
+        let is_small = source.info().mode.size.area() <= MOST_DECODED_PIXELS;
+        if frames == 0 && outcome == Outcome::Frame && is_small && !packet.jpeg.is_empty() {
             decode_jpeg(&packet.jpeg, &mut packet.frame).ok();
         }
         packet.frame.view();

@@ -30,6 +30,7 @@ pub fn random_params(rng: &mut Rng, frame: FrameView<'_>, channel: Channel) -> P
         channel,
         roi: rng.bool().then(|| region(rng, frame.size())),
         matrix: pick(rng, &[None, Some(Matrix::Bt709)]),
+        levels: levels(rng, frame.format()),
         bins: pick(rng, &[1, 50, 256]),
         offset,
         range: pick(rng, &[220, 256 - offset]),

@@ -4,5 +4,6 @@
 pub mod analysis;
 #[path = "../../kernels/tests/common/mod.rs"]
 pub mod images;
+pub mod media;
 pub mod program;
 pub mod puppet;

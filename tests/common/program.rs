@@ -46,8 +46,22 @@ pub struct Ran {
 }
 
 impl Ran {
+    /// The lines without their times, which say nothing of the pixels.
     pub fn lines(&self) -> Vec<Value> {
-        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+        let timeless = |mut line: Value| {
+            line.as_object_mut().map(|fields| fields.remove("time"));
+            line
+        };
+        self.whole_lines().map(timeless).collect()
+    }
+
+    /// Each line's `field`.
+    pub fn column(&self, field: &str) -> Value {
+        self.whole_lines().map(|line| line[field].clone()).collect()
+    }
+
+    fn whole_lines(&self) -> impl Iterator<Item = Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap())
     }
 
     #[track_caller]
