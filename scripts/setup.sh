@@ -19,14 +19,24 @@ need_packages() {
 }
 
 need_rust() {
-  PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+  # A system's own cargo is often years old, so rustup's goes first.
+  PATH=${CARGO_HOME:-$HOME/.cargo}/bin:$PATH
   need_packages ca-certificates gcc libc6-dev
   if [[ $(uname) == Darwin ]] && ! xcode-select -p &>/dev/null; then
     say "installing Apple's command line tools; run this again when they are in"
     xcode-select --install
     exit 1
   fi
-  if ! command -v cargo >/dev/null; then
+  local least found
+  least=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$(dirname "${BASH_SOURCE[0]}")/../Cargo.toml")
+  found=$(cargo --version 2>/dev/null | cut -d' ' -f2) || true
+  if printf '%s\n' "$least" "${found:-0}" | sort -C -t. -k1,1n -k2,2n -s; then
+    return
+  elif command -v rustup >/dev/null; then
+    say "Rust $least or later is needed; using rustup's stable toolchain"
+    rustup toolchain install stable >&2
+    export RUSTUP_TOOLCHAIN=stable
+  else
     say "installing Rust with rustup"
     need_packages curl
     curl --proto '=https' --tlsv1.2 -sSf https://sh.rustup.rs | sh -s -- -y --no-modify-path >&2
