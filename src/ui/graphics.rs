@@ -2,6 +2,7 @@
 
 use std::{
     cell::RefCell,
+    env::consts,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering},
@@ -60,16 +61,24 @@ impl Graphics {
                 .filter(|adapter| surface.is_none_or(|surface| adapter.is_surface_supported(surface)))
                 .filter(|adapter| self.needed_of(adapter).check_limits(&self.offered_by(adapter)))
                 .collect();
-            // On Arm boards the GL drivers are the mature ones.
-            let prefers_gl = cfg!(all(target_os = "linux", target_arch = "aarch64"));
             adapters.sort_by_key(|adapter| {
                 let info = adapter.get_info();
-                (info.device_type == DeviceType::Cpu, (info.backend == Backend::Gl) != prefers_gl)
+                (info.device_type == DeviceType::Cpu, rank_on(consts::OS, consts::ARCH, info.backend))
             });
             usable.store(adapters.len(), Ordering::Relaxed);
             adapters.get(rank).copied().cloned().ok_or_else(|| "no graphics adapter can draw to it".into())
         }));
         setup
+    }
+}
+
+/// The lower, the sooner `backend` is tried. On Arm boards the GL drivers are the mature ones, and on Windows,
+/// above all on a Snapdragon, those of DX12.
+fn rank_on(system: &str, architecture: &str, backend: Backend) -> u8 {
+    match (system, architecture, backend) {
+        ("linux", "aarch64", Backend::Gl) | ("windows", _, Backend::Dx12) => 0,
+        (.., Backend::Gl) => 2,
+        _ => 1,
     }
 }
 
@@ -126,5 +135,22 @@ impl eframe::App for InWindow {
             window.set_visible(false);
             end_process(None);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_system_tries_its_surest_interface_first() {
+        let first = |system, architecture| {
+            [Backend::Vulkan, Backend::Dx12, Backend::Gl]
+                .into_iter()
+                .min_by_key(|&backend| rank_on(system, architecture, backend))
+        };
+        assert_eq!(first("windows", "aarch64"), Some(Backend::Dx12));
+        assert_eq!(first("linux", "aarch64"), Some(Backend::Gl));
+        assert_eq!(first("linux", "x86_64"), Some(Backend::Vulkan));
     }
 }
