@@ -15,7 +15,7 @@ use super::{Input, Interrupted, print, remark, signals};
 use crate::{
     export::PlaneFolder,
     pipeline::{
-        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, Origin, Params, RunLimit,
+        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, Params, RunLimit,
         SharedState, Wanted,
     },
     source::{Kind, SourceInfo, Spec},
@@ -67,10 +67,9 @@ pub(super) fn each_frame(
     mut take: impl FnMut(DecodedFrame, &SourceInfo) -> Result<()>,
 ) -> Result<()> {
     let state = SharedState::new(Statistics::new(1, None), || ());
-    let spec = input.source.clone().unwrap_or(Spec::Demo);
-    let is_stream = matches!(spec, Spec::File(_) | Spec::Stdin);
+    let is_stream = matches!(input.source, Some(Spec::File(_) | Spec::Stdin));
     let delivery = Delivery::Every { most: most.unwrap_or(u64::MAX) };
-    let (_capture, frames) = Capture::start(Origin::new(spec, input.request), delivery, &state);
+    let (_capture, frames) = Capture::start(input.origin(Spec::Demo), delivery, &state);
     let mut countdown = Countdown::new(RunLimit { frames: most, duration: None });
     let (mut decoding, mut source) = (Decoding::new(frames, state.clone()), None);
     decoding.follow(params, only_channel);

@@ -24,20 +24,24 @@ use strum::VariantArray;
 
 use crate::{
     export::Claims,
-    pipeline::{Params, preset},
-    source::{Pattern, Request, Spec, camera::Selector, pictures_in, registered},
+    pipeline::{Origin, Params, preset},
+    source::{
+        Pattern, Request, Spec,
+        camera::{Selector, Setting},
+        pictures_in, registered, without_secrets,
+    },
     text::list,
 };
 
 const EXAMPLES: &str = "\
 Examples:
-  framescope                                    the first camera, or else the demo
+  framescope                                    the first camera that works, or else the demo
   framescope demo --detector edges --low 40     tune Canny by eye
   framescope clip.mp4 --preset tuned.toml       a file, with saved parameters
   framescope analyze clip.y4m > figures.jsonl   one JSON line a frame
   framescope profile camera --size 1920x1080    what limits the frame rate?
   framescope bench --size 1920x1080             SIMD beside scalar, kernel by kernel
-  rpicam-vid -t 0 -n --codec yuv420 -o - | framescope - --format i420 --size 640x480";
+  framescope rtsp://camera.local/stream         a camera on the network";
 
 /// A live camera workbench: see what image kernels find, and what they cost
 #[derive(Parser)]
@@ -70,7 +74,7 @@ enum Command {
 /// The source, and what to compute from it.
 #[derive(Args)]
 struct Input {
-    /// camera, camera:N, a device path, demo, pattern:NAME, a file, a folder, or - for standard input
+    /// camera:N, libcamera:N, a URL, gst:PIPELINE, demo, pattern:NAME, a file, a folder, or - for standard input
     #[arg(value_parser = OsStringValueParser::new().try_map(Spec::parse), value_hint = clap::ValueHint::FilePath)]
     #[arg(long_help = source_help())]
     source: Option<Spec>,
@@ -82,13 +86,17 @@ struct Input {
     preset: Option<PathBuf>,
     #[command(flatten)]
     request: Request,
+    /// Set a camera's control, named as v4l2-ctl spells it; may be repeated
+    #[arg(long = "control", value_name = "NAME=VALUE", value_delimiter = ',', help_heading = "Source")]
+    controls: Vec<Setting>,
     #[command(flatten)]
     params: Params,
 }
 
 fn source_help() -> String {
     let own = registered().into_iter().map(|own| format!("\n{}: {}", own.name, own.help));
-    let usual = "camera, camera:N, a device path, demo, pattern:NAME, a file, a folder of pictures, \
+    let usual = "camera, camera:N, a device path, libcamera:N, an http://, https:// or rtsp:// URL, gst:PIPELINE, \
+                 demo, pattern:NAME, a file, a folder of pictures, \
                  numbered pictures such as seq/%04d.png, or - for standard input";
     format!("{usual}\n\nThe patterns are {}.{}", list(Pattern::VARIANTS), own.collect::<String>())
 }
@@ -122,6 +130,11 @@ impl Input {
         self.preset.iter().for_each(|path| claims.protect(path, "preset"));
         claims.claim_standard_output()?;
         Ok(claims)
+    }
+
+    /// What to capture from: `usual` unless a source was named.
+    fn origin(&self, usual: Spec) -> Origin {
+        Origin::new(self.source.clone().unwrap_or(usual), self.request).with_controls(self.controls.clone())
     }
 
     fn params(&self, matches: &ArgMatches) -> Result<Params> {
@@ -189,6 +202,27 @@ fn clashing_flag(command: &clap::Command) -> Option<&str> {
     twice.map(|index| flags[index]).or_else(|| command.get_subcommands().find_map(clashing_flag))
 }
 
+/// clap quotes the argument that it refuses.
+fn exit_without_secrets(error: &clap::Error) -> ! {
+    let secret = |argument: std::ffi::OsString| {
+        let typed = argument.to_string_lossy().into_owned();
+        // A password may have spaces in it, which the search for one takes for its end.
+        let shown = without_secrets(&if typed.starts_with("gst:") {
+            typed.clone()
+        } else {
+            typed.replace(' ', "%20")
+        });
+        shown.contains("***").then_some((typed, shown))
+    };
+    let secrets: Vec<_> = std::env::args_os().filter_map(secret).collect();
+    if secrets.is_empty() || !error.use_stderr() {
+        error.exit();
+    }
+    let text = secrets.iter().fold(error.to_string(), |text, (typed, shown)| text.replace(typed, shown));
+    write!(io::stderr(), "{}", without_secrets(&text)).ok();
+    std::process::exit(error.exit_code())
+}
+
 /// Runs the program with this process's arguments, and with the detectors and sources that it has registered.
 ///
 /// It does not return from the window, whose end is that of the process.
@@ -198,7 +232,7 @@ pub fn main() -> ExitCode {
         remark(format_args!("a detector has a parameter `{flag}`, which is one of framescope's own flags"));
         return ExitCode::FAILURE;
     }
-    let matches = command.get_matches();
+    let matches = command.try_get_matches().unwrap_or_else(|error| exit_without_secrets(&error));
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let matches = matches.subcommand().map_or(&matches, |(_, matches)| matches);
     let result = match cli.command {

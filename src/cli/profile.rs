@@ -14,7 +14,8 @@ use crate::{
     bench::{Comparison, sample_briefly},
     export::{Recorder, Saves},
     kernels::Cpu,
-    pipeline::{Countdown, Job, Origin, Processed, RunLimit, Session, SharedState},
+    pipeline::{Countdown, Job, Processed, RunLimit, Session, SharedState},
+    source::Spec,
     telemetry::{Profile, Statistics, Step},
 };
 
@@ -46,7 +47,7 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let params = input.params(matches)?;
     signals::catch(|| ())?;
     let saves = outputs.start(input.claims()?, input, &params, None)?;
-    let origin = Origin::new(input.source.clone().unwrap_or_default(), input.request);
+    let origin = input.origin(Spec::Automatic);
     let mut job = Job { params: params.clone(), ..Job::default() };
     job.wanted.only_channel = true;
     let state = SharedState::new(Statistics::new(HISTORY, saves.trace_sink()), || ());

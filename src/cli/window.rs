@@ -93,7 +93,7 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     let on_signal = quit.clone();
     super::signals::catch(move || on_signal.request())?;
     let saves = outputs.start(claims, input, &settings.params, arguments.screenshot.as_deref())?;
-    let (host, link) = Host::start(limit, saves.clone(), folders.output.clone());
+    let (host, link) = Host::start(limit, input.controls.clone(), saves.clone(), folders.output.clone());
     let launch = Launch {
         link,
         spec: input.source.clone().unwrap_or_default(),

@@ -61,6 +61,8 @@ pub(super) struct HostThread {
     /// Rung by the session's threads.
     bell: (Sender<()>, Receiver<()>),
     limit: RunLimit,
+    /// For the first source.
+    controls: Vec<camera::Setting>,
     /// Until the run has ended.
     countdown: Option<Countdown>,
     saves: Saves,
@@ -75,6 +77,7 @@ pub(super) struct HostThread {
 impl HostThread {
     pub fn new(
         limit: RunLimit,
+        controls: Vec<camera::Setting>,
         saves: Saves,
         folder: PathBuf,
         outlet: Outlet,
@@ -86,6 +89,7 @@ impl HostThread {
             newest,
             bell: bounded(1),
             limit,
+            controls,
             countdown,
             saves,
             folder,
@@ -136,7 +140,7 @@ impl HostThread {
                 self.probing = at;
                 self.send_probe();
             }
-            (Command::ListCameras, _) => self.outlet.answer_later(|| Update::Cameras(camera::list())),
+            (Command::ListCameras, _) => self.outlet.answer_later(|| Update::Cameras(camera::offered())),
             (Command::FindGpu, _) => self.outlet.answer_later(|| Update::Gpu(Gpu::adapter_name())),
             (Command::TimeKernels, open) => {
                 let latest = open.as_ref().and_then(|open| open.latest.clone());
@@ -178,7 +182,7 @@ impl HostThread {
     }
 
     fn open(&mut self, spec: Spec, request: Request) {
-        let origin = Origin::new(spec, request);
+        let origin = Origin::new(spec, request).with_controls(std::mem::take(&mut self.controls));
         let origin = match self.open.take() {
             Some(old) => {
                 self.stop_recording();

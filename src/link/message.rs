@@ -58,7 +58,7 @@ pub enum Update {
     Costs(Vec<FrameCost>),
     Probe(Option<Probe>),
     Recording(Option<(PathBuf, Recorded)>),
-    Cameras(Vec<Camera>),
+    Cameras(Vec<(Spec, Camera)>),
     /// The adapter's name, or why there is none.
     Gpu(Result<String, Error>),
     Kernels(Vec<Comparison>),

@@ -16,6 +16,7 @@ pub use self::message::{Command, ProbeAt, SourceState, Update};
 use crate::{
     export::Saves,
     pipeline::{Processed, RunLimit, mailbox::Mailbox},
+    source::camera::Setting,
     telemetry::Profile,
 };
 
@@ -63,12 +64,13 @@ pub struct Host {
 }
 
 impl Host {
-    /// Starts with no source. The recording in `saves`, if any, is of the first; later ones go in `folder`.
-    pub fn start(limit: RunLimit, saves: Saves, folder: PathBuf) -> (Self, Link) {
+    /// Starts with no source. `controls` and any recording in `saves` are for the first; later recordings go in
+    /// `folder`.
+    pub fn start(limit: RunLimit, controls: Vec<Setting>, saves: Saves, folder: PathBuf) -> (Self, Link) {
         let ((commands, received), (sent, updates)) = (unbounded(), unbounded());
         let ((newest, results), (running, stopped), wake) = (Mailbox::new(), bounded(0), Wake::default());
         let outlet = Outlet { updates: sent, wake: Arc::clone(&wake) };
-        let host = HostThread::new(limit, saves, folder, outlet, newest);
+        let host = HostThread::new(limit, controls, saves, folder, outlet, newest);
         let thread = std::thread::spawn(move || host.serve(&received, &stopped));
         (Self { running, thread }, Link { commands, updates, results, opened: 0, wake })
     }

@@ -30,6 +30,19 @@ pub enum Error {
     /// The camera or its driver failed in some other way.
     #[error("the camera failed ({0}); try another mode or port, or replug it")]
     Camera(String),
+    /// A camera that comes through the network or another program could not be reached, or went away.
+    #[error("the camera's stream failed: {0}")]
+    Stream(String),
+    /// A helper program is not installed.
+    #[error("{program} is needed, but cannot be run ({cause}); install {package}")]
+    NoProgram {
+        /// Its name.
+        program: String,
+        /// The package that has it.
+        package: String,
+        /// Why it could not be started.
+        cause: io::Error,
+    },
     /// The input ended inside a frame. Every whole frame before it was delivered.
     #[error("the input is cut short or damaged after {frames} whole frames: {detail}")]
     Cut {
@@ -55,7 +68,7 @@ pub enum Error {
 impl Error {
     /// Whether the same camera may well work later.
     pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Busy | Self::Denied | Self::Unplugged | Self::Camera(_))
+        matches!(self, Self::Busy | Self::Denied | Self::Unplugged | Self::Camera(_) | Self::Stream(_))
     }
 
     pub(super) fn invalid(message: impl ToString) -> Self {

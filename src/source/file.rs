@@ -37,6 +37,15 @@ pub(super) fn open_stdin(request: &Request) -> Result<Box<dyn Source>> {
     open(File::from(handle), "standard input", None, request)
 }
 
+/// Opens what another program writes.
+pub(super) fn open_pipe(pipe: io::PipeReader) -> Result<Box<dyn Source>> {
+    let handle = cfg_select! {
+        windows => std::os::windows::io::OwnedHandle::from(pipe),
+        _ => std::os::fd::OwnedFd::from(pipe),
+    };
+    open(File::from(handle), "", None, &Request::default())
+}
+
 fn open(mut file: File, name: &str, path: Option<&Path>, request: &Request) -> Result<Box<dyn Source>> {
     let origin = file.metadata()?.is_file().then(|| file.stream_position()).transpose()?;
     let path = path.filter(|_| origin.is_some());
@@ -80,7 +89,7 @@ fn open(mut file: File, name: &str, path: Option<&Path>, request: &Request) -> R
 /// Adds what the start of the input says to the reason why ffmpeg gave no frame of it.
 fn explain(error: Error, head: &Head, can_seek: bool) -> Error {
     match (head.signature(), &error) {
-        (None, Error::Invalid(_)) => Error::Invalid(format!(
+        (None, Error::Invalid(_) | Error::NoProgram { .. }) => Error::Invalid(format!(
             "it starts with {}, which is no video or picture that framescope knows; for raw frames give \
              --format and --size. As a movie: {error}",
             quoted(&head.bytes)

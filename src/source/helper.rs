@@ -2,73 +2,154 @@
 
 use std::{
     io::{self, BufRead, BufReader, PipeReader, Read},
-    process::{Child, Command, ExitStatus, Stdio},
-    thread::JoinHandle,
+    process::{Child, Command, Stdio},
+    sync::Arc,
+    time::{Duration, Instant},
 };
 
-use super::{Error, Result, pipe};
+use crossbeam_channel::{Receiver, bounded};
+use parking_lot::Mutex;
+
+use super::{Error, Result, pipe, secrets::without_secrets};
 
 /// A longer line of messages is taken as several.
 const LONGEST_LINE: u64 = 4096;
+/// How long a program whose output has ended may take to end too.
+const LONGEST_EXIT: Duration = Duration::from_secs(2);
+/// How long a program may take to print a list.
+const LONGEST_LISTING: Duration = Duration::from_secs(30);
 
-/// A running program. Dropping it ends the program.
-pub(super) struct Helper {
-    child: Child,
-    listener: Option<JoinHandle<()>>,
+/// What becomes of a program's standard input and output.
+pub(super) enum Wiring {
+    /// It has no input.
+    Output,
+    /// It reads this.
+    Fed(Box<dyn Read + Send>),
+    /// Its libraries print to the standard output, so its own output goes to descriptor 0.
+    OutputOnZero,
 }
 
+/// A running program, which ends when its last clone is dropped.
+#[derive(Clone)]
+pub(super) struct Helper {
+    process: Arc<Process>,
+    /// Has the first of its messages that names an error, once they have ended.
+    complaint: Receiver<String>,
+}
+
+struct Process(Mutex<Child>);
+
 impl Helper {
-    /// Starts `command`, which comes in `package`, and returns its standard output too.
+    /// Starts `command`, which comes in `package`, and returns its output too.
     ///
-    /// It reads `input`, and `listen` gets each line of its messages on another thread, so that it never blocks.
+    /// `listen` gets each line of its messages on another thread, so that it never blocks on them.
     pub fn start(
         mut command: Command,
         package: &str,
-        input: Option<Box<dyn Read + Send>>,
+        wiring: Wiring,
         mut listen: impl FnMut(&str) + Send + 'static,
     ) -> Result<(Self, PipeReader)> {
         let ((output, output_writer), (messages, messages_writer)) = (io::pipe()?, io::pipe()?);
         pipe::widen(&output);
-        command.stdin(if input.is_some() { Stdio::piped() } else { Stdio::null() });
-        // In a process group of its own, Ctrl-C reaches only framescope, which then ends it.
-        cfg_select! {
-            windows => {
-                const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-                std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
-            }
-            _ => {
-                std::os::unix::process::CommandExt::process_group(&mut command, 0);
-            }
-        }
-        let mut child = command.stdout(output_writer).stderr(messages_writer).spawn().map_err(|error| {
-            let program = command.get_program().display();
-            Error::Invalid(format!("{program} is needed, but cannot be run ({error}); install {package}"))
+        match wiring {
+            Wiring::Output => command.stdin(Stdio::null()).stdout(output_writer),
+            Wiring::Fed(_) => command.stdin(Stdio::piped()).stdout(output_writer),
+            Wiring::OutputOnZero => command.stdin(output_writer).stdout(messages_writer.try_clone()?),
+        };
+        detach(&mut command);
+        let mut child = command.stderr(messages_writer).spawn().map_err(|cause| Error::NoProgram {
+            program: command.get_program().display().to_string(),
+            package: package.into(),
+            cause,
         })?;
-        if let Some((mut input, mut intake)) = input.zip(child.stdin.take()) {
+        if let (Wiring::Fed(mut input), Some(mut intake)) = (wiring, child.stdin.take()) {
             // Never joined, since a pipe can block for ever.
             std::thread::spawn(move || io::copy(&mut input, &mut intake));
         }
-        let listener = std::thread::spawn(move || {
+        let (complain, complaint) = bounded(1);
+        std::thread::spawn(move || {
             let (mut messages, mut line) = (BufReader::new(messages), Vec::new());
+            let (mut first_error, mut last) = (None, String::new());
             while let Ok(1..) = messages.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line) {
-                listen(String::from_utf8_lossy(&line).trim_end());
+                last = String::from_utf8_lossy(&line).trim_end().into();
                 line.clear();
+                listen(&last);
+                let names_error = || {
+                    ["ERROR: ", "[error] ", "[fatal] ", "curl: "]
+                        .iter()
+                        .find_map(|mark| last.split_once(mark))
+                };
+                first_error = first_error.or_else(|| names_error().map(|parts| parts.1.to_owned()));
             }
+            complain.send(first_error.unwrap_or(last))
         });
-        Ok((Self { child, listener: Some(listener) }, output))
+        Ok((Self { process: Arc::new(Process(Mutex::new(child))), complaint }, output))
     }
 
-    /// Waits for the program, whose output has ended, and for the last of its messages.
-    pub fn finish(&mut self) -> io::Result<ExitStatus> {
-        let status = self.child.wait();
-        self.listener.take().map(JoinHandle::join);
-        status
+    /// All that `command` prints to either output, unless it hangs.
+    pub fn listing(command: Command, package: &str) -> Result<String> {
+        let messages = Arc::new(Mutex::new(String::new()));
+        let heard = Arc::clone(&messages);
+        let (helper, output) =
+            Self::start(command, package, Wiring::Output, move |line| *heard.lock() += &format!("\n{line}"))?;
+        let printed = std::thread::spawn(|| io::read_to_string(output));
+        helper.complaint.recv_timeout(LONGEST_LISTING).ok();
+        helper.failure();
+        Ok(printed.join().unwrap_or(Ok(String::new()))? + messages.lock().as_str())
+    }
+
+    /// Once its output has ended: waits for its last messages, and says what went wrong if it failed.
+    pub fn failure(&self) -> Option<String> {
+        let (deadline, mut child) = (Instant::now() + LONGEST_EXIT, self.process.0.lock());
+        let complaint = self.complaint.recv_deadline(deadline).unwrap_or_default();
+        while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+        let status = child.try_wait().ok().flatten();
+        child.kill().ok();
+        let status = status.filter(|status| !status.success())?;
+        Some(if complaint.is_empty() { status.to_string() } else { without_secrets(&complaint) })
+    }
+
+    /// Ends it now, and with it its output.
+    pub fn stop(&self) {
+        self.process.stop();
     }
 }
 
-impl Drop for Helper {
-    fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
+impl Process {
+    fn stop(&self) {
+        let mut child = self.0.lock();
+        child.kill().ok();
+        child.wait().ok();
     }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}
+
+/// In a process group of its own, Ctrl-C reaches only framescope, which then ends it.
+fn detach(command: &mut Command) {
+    cfg_select! {
+        windows => {
+            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+        }
+        _ => {
+            std::os::unix::process::CommandExt::process_group(command, 0);
+        }
+    }
+    // A silent program would not notice that its reader has gone, and would keep its camera.
+    #[cfg(target_os = "linux")]
+    #[allow(unsafe_code, reason = "only the child can ask to end with its parent")]
+    // SAFETY: the closure makes one system call, and neither allocates nor locks.
+    unsafe {
+        use rustix::process::{Signal, set_parent_process_death_signal};
+        std::os::unix::process::CommandExt::pre_exec(command, || {
+            Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
+        })
+    };
 }

@@ -1,17 +1,22 @@
-//! Where frames come from: cameras, files, pipes and built-in scenes, behind one [`Source`] trait.
+//! Where frames come from: cameras near and far, files, pipes and built-in scenes, behind one [`Source`] trait.
 
 pub mod camera;
 mod error;
 mod file;
+mod gstreamer;
 mod helper;
 mod jpeg;
 mod mode;
 mod movie;
+mod network;
 mod picture;
 mod pipe;
 mod registry;
+mod relay;
+mod secrets;
 mod sequence;
 mod signature;
+mod silence;
 mod spec;
 mod still;
 pub mod stream;
@@ -23,8 +28,10 @@ pub use error::{Error, Result};
 pub use jpeg::decode_jpeg;
 pub(crate) use jpeg::{Colour, decode_jpeg_as};
 pub use mode::{Encoding, Mode, Rate, Request};
+pub use network::Url;
 pub(crate) use registry::registered;
 pub use registry::{SourceType, register};
+pub(crate) use secrets::without_secrets;
 pub(crate) use sequence::pictures_in;
 pub use spec::Spec;
 pub use synthetic::Pattern;

@@ -7,20 +7,27 @@ use std::{
 };
 
 use super::{
-    Error, Pattern, Request, Result, Source, SourceType,
+    Error, Pattern, Request, Result, Source, SourceType, Url,
     camera::{self, Selector},
-    file, registered,
+    file, gstreamer, network, registered,
     synthetic::{Scene, Synthetic},
+    without_secrets,
 };
 
 /// A source as the user names it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Spec {
-    /// The first camera, or else the demo with a notice.
+    /// The first camera that works, or else the demo with a notice.
     #[default]
     Automatic,
     /// A camera.
     Camera(Selector),
+    /// One of libcamera's cameras, by its place in their list.
+    Libcamera(usize),
+    /// A GStreamer pipeline, without its sink.
+    Gstreamer(String),
+    /// A camera on the network.
+    Network(Url),
     /// The built-in moving scene.
     Demo,
     /// A test pattern.
@@ -34,7 +41,7 @@ pub enum Spec {
 }
 
 impl Spec {
-    /// Reads `camera`, `camera:N`, `demo`, `pattern:NAME`, `-`, a registered name or a path.
+    /// Reads `camera`, `camera:N`, `libcamera:N`, `gst:PIPELINE`, a URL, `demo`, `pattern:NAME`, `-`, a registered name or a path.
     pub fn parse(argument: OsString) -> Result<Self> {
         let text = argument.to_string_lossy();
         let (name, rest) = text.split_once(':').unwrap_or((&text, ""));
@@ -48,6 +55,15 @@ impl Spec {
             ("camera", index) => Self::Camera(Selector::Index(
                 index.parse().map_err(|_| Error::invalid("a camera looks like camera:0"))?,
             )),
+            ("libcamera", index) if text != name => Self::Libcamera(
+                index
+                    .parse()
+                    .map_err(|_| Error::invalid("one of libcamera's cameras looks like libcamera:0"))?,
+            ),
+            ("gst", pipeline) if text != name => Self::Gstreamer(pipeline.into()),
+            _ if rest.starts_with("//") && name.len() > 1 && !name.contains('/') => {
+                Self::Network(text.parse()?)
+            }
             ("pattern", name) => Self::Pattern(name.parse().map_err(Error::invalid)?),
             _ if is_video_device(argument.as_ref()) => Self::Camera(Selector::Path(argument.into())),
             _ => Self::File(argument.into()),
@@ -60,11 +76,19 @@ impl Spec {
             || matches!(self, Self::File(path) if path.is_file() || path.is_dir() || !path.exists())
     }
 
+    /// Whether it may need a camera that another source has open.
+    pub(crate) fn may_be_camera(&self) -> bool {
+        matches!(
+            self,
+            Self::Automatic | Self::Camera(_) | Self::Libcamera(_) | Self::Gstreamer(_) | Self::Network(_)
+        )
+    }
+
     /// Opens the source. This blocks for a pipe until its first frame starts.
     pub fn open(&self, request: &Request) -> Result<Box<dyn Source>> {
         request.check()?;
         match self {
-            Self::Automatic => camera::open(&Selector::Index(0), request).or_else(|error| {
+            Self::Automatic => camera::open_first(request).or_else(|error| {
                 let notice = match error {
                     Error::NoCamera => "No camera was found, so this is the demo.".into(),
                     other => format!("This is the demo, because {other}."),
@@ -73,6 +97,11 @@ impl Spec {
                 Ok(Box::new(Synthetic::new(Scene::Demo, &request, Some(notice))?))
             }),
             Self::Camera(selector) => camera::open(selector, request),
+            Self::Libcamera(index) => camera::libcamera::open(*index, request),
+            Self::Gstreamer(pipeline) => {
+                Ok(Box::new(gstreamer::start(&self.to_string(), &gstreamer::completed(pipeline)?)?))
+            }
+            Self::Network(url) => network::open(url),
             Self::Demo => Ok(Box::new(Synthetic::new(Scene::Demo, request, None)?)),
             Self::Pattern(pattern) => Ok(Box::new(Synthetic::new(Scene::Pattern(*pattern), request, None)?)),
             Self::File(path) => file::open_path(path, request),
@@ -89,11 +118,14 @@ fn is_video_device(path: &Path) -> bool {
 }
 
 impl fmt::Display for Spec {
-    /// What [`parse`](Self::parse) reads.
+    /// What [`parse`](Self::parse) reads, but for any password.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Automatic => f.write_str("camera"),
             Self::Camera(selector) => selector.fmt(f),
+            Self::Libcamera(index) => write!(f, "libcamera:{index}"),
+            Self::Gstreamer(pipeline) => write!(f, "gst:{}", without_secrets(pipeline)),
+            Self::Network(url) => url.fmt(f),
             Self::Demo => f.write_str("demo"),
             Self::Pattern(pattern) => write!(f, "pattern:{pattern}"),
             Self::File(path) => path.display().fmt(f),

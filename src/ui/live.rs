@@ -61,7 +61,7 @@ pub struct Live {
     pub generation: u64,
     pub recording: Option<Recorded>,
     pub last_recording: Option<PathBuf>,
-    pub cameras: Vec<Camera>,
+    pub cameras: Vec<(Spec, Camera)>,
     pub gpu: Answer<Result<String, Error>>,
     pub kernels: Vec<Comparison>,
     /// When the kernels were last timed, and on which result.

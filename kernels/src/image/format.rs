@@ -94,6 +94,8 @@ impl PixelFormat {
     pub const Gbrp: Self = Self::bytes(Order::Planar([G, B, R], EACH));
     /// Y alone
     pub const Gray: Self = Self::bytes(Order::Packed(&[Y]));
+    /// Y alone, in words
+    pub const Gray16: Self = Self { depth: Depth::Word(16), ..Self::Gray };
     /// A Bayer mosaic with rows of R G and of G B
     pub const BayerRggb: Self = Self::bytes(Order::Mosaic([R, G, G, B]));
     /// A Bayer mosaic with rows of G R and of B G

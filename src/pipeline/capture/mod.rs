@@ -13,7 +13,7 @@ use self::thread::{CaptureThread, Links};
 use super::{Pooled, SharedState, mailbox::Mailbox};
 use crate::{
     image::{ColorRange, Matrix},
-    source::{self, Packet, Rate, Request, Source, Spec},
+    source::{self, Packet, Rate, Request, Source, Spec, camera::Setting},
 };
 
 /// How many compressed frames of a file or a pipe may wait. With one, the decoders run dry whenever the
@@ -56,6 +56,7 @@ pub struct Origin {
     request: Request,
     open: Opener,
     patient: bool,
+    settings: Vec<Setting>,
     predecessor: Option<Receiver<()>>,
     tap: Option<Tap>,
 }
@@ -63,7 +64,15 @@ pub struct Origin {
 impl Origin {
     /// The source that `spec` names.
     pub fn new(spec: Spec, request: Request) -> Self {
-        Self { spec, request, open: Box::new(Spec::open), patient: false, predecessor: None, tap: None }
+        Self {
+            spec,
+            request,
+            open: Box::new(Spec::open),
+            patient: false,
+            settings: Vec::new(),
+            predecessor: None,
+            tap: None,
+        }
     }
 
     /// A source of the caller's own. `open` runs on the capture thread, and again after a camera's fault.
@@ -76,6 +85,11 @@ impl Origin {
         Self { patient: true, ..self }
     }
 
+    /// Sets these controls first, and after every reconnection. One that cannot be set is a failure.
+    pub fn with_controls(self, settings: Vec<Setting>) -> Self {
+        Self { settings, ..self }
+    }
+
     /// Shows `tap` every frame, from the first one on.
     pub(crate) fn tapped(self, tap: Option<Tap>) -> Self {
         Self { tap, ..self }
@@ -83,8 +97,7 @@ impl Origin {
 
     /// Gives `capture`, which is about to be dropped, a moment to release its camera first.
     pub fn after(self, capture: &Capture) -> Self {
-        let is_camera = matches!(self.spec, Spec::Automatic | Spec::Camera(_));
-        Self { predecessor: is_camera.then(|| capture.stopped.clone()), ..self }
+        Self { predecessor: self.spec.may_be_camera().then(|| capture.stopped.clone()), ..self }
     }
 }
 

@@ -3,7 +3,6 @@
 //! It is never joined, because a pipe or a camera library can block for ever.
 
 use std::{
-    collections::BTreeMap,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -19,12 +18,16 @@ use super::{
 use crate::{
     image::Frame,
     pipeline::{Pool, Pooled, SharedState, Status, mailbox::Mailbox},
-    source::{self, Error, Kind, Outcome, Packet, Rate, Source, SourceInfo, decode_jpeg},
+    source::{self, Error, Kind, Outcome, Packet, Rate, Source, SourceInfo, camera::Setting, decode_jpeg},
     telemetry::Step,
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
 const SLOWEST_RETRY: Duration = Duration::from_secs(1);
+/// How long a camera may be away when there is no window to show that.
+const LONGEST_ABSENCE: Duration = Duration::from_secs(10);
+/// How often a camera's controls are read again, since automatic modes and other programs change them.
+const CONTROLS_REFRESH: Duration = Duration::from_secs(1);
 /// How far a paced source may fall behind and still catch up. Beyond it, its clock restarts.
 const MOST_LAG: Duration = Duration::from_millis(20);
 /// A replay does not sit through more of an outage than this.
@@ -47,8 +50,8 @@ pub(super) struct CaptureThread {
     delivery: Delivery,
     links: Links,
     packets: Pool<Packet>,
-    /// The controls that were set, to set again after a reconnection.
-    settings: BTreeMap<u32, i64>,
+    /// The controls that were set, in their order, to set again after a reconnection.
+    settings: Vec<(u32, i64)>,
     transport: Transport,
     clock: Clock,
     /// Disconnects when the uncompressed frame that is waiting has been taken.
@@ -71,14 +74,24 @@ impl CaptureThread {
             let started = Instant::now();
             let ended = (self.origin.open)(&self.origin.spec, &self.origin.request).and_then(|mut source| {
                 let info = source.info();
-                (name, was_camera) = (info.name.clone(), info.kind == Kind::Camera);
+                name.clone_from(&info.name);
+                for &(id, value) in &self.settings {
+                    source.set_control(id, value).ok();
+                }
+                if !self.origin.settings.is_empty() {
+                    self.settings = Setting::apply_all(&self.origin.settings, &mut *source)?;
+                    self.origin.settings.clear();
+                }
+                was_camera = info.kind == Kind::Camera;
                 self.origin.spec = info.reopen.clone().unwrap_or(self.origin.spec.clone());
                 self.stream(&mut *source, info)
             });
             let Err(error) = ended else { break Status::Ended };
             let message = format!("{}: {error}", if name == "-" { "standard input" } else { &name });
-            let is_live = self.delivery == Delivery::Newest;
-            if !(is_live && was_camera || self.origin.patient && error.may_pass()) {
+            let last_frame = self.links.state.lock().progress.last_frame;
+            let is_awaited = self.delivery == Delivery::Newest
+                || last_frame.is_some_and(|last| last.elapsed() < LONGEST_ABSENCE);
+            if !(was_camera && is_awaited || self.origin.patient && error.may_pass()) {
                 break Status::Failed(message);
             }
             self.links.state.announce(|state| state.set_status(Status::Retrying(message)));
@@ -94,9 +107,6 @@ impl CaptureThread {
 
     /// Delivers frames until the source ends or fails, or nobody is listening.
     fn stream(&mut self, source: &mut dyn Source, mut info: SourceInfo) -> source::Result<()> {
-        for (&id, &value) in &self.settings {
-            source.set_control(id, value).ok();
-        }
         let (kind, paced) = (info.kind, info.kind.is_on_demand() && self.delivery == Delivery::Newest);
         if kind != Kind::Camera {
             info.mode.rate = self.origin.request.fps.or(info.mode.rate).or(paced.then_some(Rate::USUAL));
@@ -108,7 +118,15 @@ impl CaptureThread {
         // When the last frame was due, and when the next is to be read.
         let (mut due, mut read_at) = (Instant::now(), Instant::now());
         let (mut waiting_since, mut ends_in_a_row) = (Instant::now(), 0);
+        let mut refreshed = Instant::now();
         while self.take_commands(read_at, Some((source, paced))) {
+            if kind == Kind::Camera
+                && self.delivery == Delivery::Newest
+                && refreshed.elapsed() > CONTROLS_REFRESH
+            {
+                refreshed = Instant::now();
+                self.follow_controls(source);
+            }
             self.transport.target.take().map(|index| source.seek(index)).transpose()?;
             let mut packet = self.packets.take();
             match self.read(source, &mut packet) {
@@ -195,7 +213,15 @@ impl CaptureThread {
         self.take_commands(due, Some((source, true))) && self.transport.target.is_none()
     }
 
-    /// A file or a pipe may change its mode, and a file's length becomes better known.
+    fn follow_controls(&self, source: &dyn Source) {
+        self.follow(source);
+        let controls = source.controls();
+        if controls != self.links.state.lock().controls {
+            self.links.state.announce(|state| state.controls = controls);
+        }
+    }
+
+    /// A stream may change its mode, and a file's length becomes better known.
     fn follow(&self, source: &dyn Source) {
         let SourceInfo { mode, frame_count, notice, .. } = source.info();
         if let Some(info) = &mut self.links.state.lock().source {
@@ -294,7 +320,8 @@ impl CaptureThread {
                 Ok(Command::Step { backward, .. }) => self.transport.owed |= paused && !backward,
                 Ok(Command::Seek(index)) => self.transport.seek(index),
                 Ok(Command::SetControl(id, value)) => {
-                    self.settings.insert(id, value);
+                    self.settings.retain(|setting| setting.0 != id);
+                    self.settings.push((id, value));
                     let Some((source, _)) = &mut open else { continue };
                     let (refusal, controls) = (source.set_control(id, value).err(), source.controls());
                     self.links.state.announce(|state| {

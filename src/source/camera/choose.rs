@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::{
-    image::PixelFormat,
+    image::{Channel, PixelFormat, Size},
     source::{Encoding, Mode, Rate, Request},
 };
 
@@ -14,7 +14,29 @@ fn millihertz(rate: Option<Rate>) -> u64 {
     rate.map_or(0, |rate| (rate.fps() * 1000.0) as u64)
 }
 
-/// `modes`, best first: nearest to what was asked for, then not Bayer, smooth, large, fast and uncompressed.
+/// Larger frames cost more than a first look is worth.
+const LARGEST_USUAL: Size = Size::new(1920, 1080);
+
+/// How near a format is to a colour picture. A sensor's own samples come without white balance or gamma.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Finish {
+    Colour,
+    Grey,
+    Mosaic,
+}
+
+impl Finish {
+    pub fn of(mode: &Mode) -> Self {
+        match mode.encoding {
+            Encoding::Raw(format) if format.site(0, 0).is_some() => Self::Mosaic,
+            Encoding::Raw(format) if !format.has_channel(Channel::U) => Self::Grey,
+            _ => Self::Colour,
+        }
+    }
+}
+
+/// `modes`, best first: nearest to what was asked for, then in colour, smooth, landscape and as large as
+/// 1080p allows, fast and uncompressed.
 pub fn ranked(modes: &[Mode], request: &Request) -> Vec<Mode> {
     let mut modes = modes.to_vec();
     modes.sort_by_key(|mode| {
@@ -24,20 +46,15 @@ pub fn ranked(modes: &[Mode], request: &Request) -> Vec<Mode> {
             request.size.map(|want| want.width.abs_diff(size.width) + want.height.abs_diff(size.height)),
             request.fps.map(|_| millihertz(request.fps).abs_diff(rate) / 100),
         );
+        let is_oversized = size.width > LARGEST_USUAL.width || size.height > LARGEST_USUAL.height;
+        let shape = (is_oversized, size.width <= size.height, size.area().abs_diff(LARGEST_USUAL.area()));
         let format = PixelFormat::all().iter().position(|&format| Encoding::Raw(format) == mode.encoding);
-        // A sensor's own samples come without white balance or gamma.
-        let is_sensor_data = matches!(mode.encoding, Encoding::Raw(raw) if raw.site(0, 0).is_some());
-        (
-            distance,
-            is_sensor_data,
-            Reverse((rate.min(SMOOTH_MILLIHERTZ), size.area(), (rate + 500) / 1000)),
-            format.unwrap_or(usize::MAX),
-        )
+        let (smoothness, fps) = (rate.min(SMOOTH_MILLIHERTZ), (rate + 500) / 1000);
+        (distance, Finish::of(mode), Reverse(smoothness), shape, Reverse(fps), format.unwrap_or(usize::MAX))
     });
     modes
 }
 
-#[cfg(feature = "camera")]
 pub(super) fn satisfies(mode: Mode, request: &Request) -> bool {
     request.format.is_none_or(|format| format == mode.encoding)
         && request.size.is_none_or(|size| size == mode.size)
@@ -62,10 +79,10 @@ pub(super) fn start_first<T>(
 }
 
 #[cfg(test)]
-mod tests {
+pub(in crate::source::camera) mod tests {
     use super::*;
 
-    fn modes(texts: &[&str]) -> Vec<Mode> {
+    pub fn modes(texts: &[&str]) -> Vec<Mode> {
         let parse = |text: &&str| {
             let words: Vec<_> = text.split(' ').collect();
             Mode {

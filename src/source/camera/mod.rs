@@ -1,17 +1,29 @@
-//! Cameras: finding them, choosing a mode, and the two back ends.
+//! Cameras: finding them, choosing a mode, and the ways to reach them.
 
+mod automatic;
 mod choose;
+mod control;
+#[cfg(all(feature = "camera", target_os = "linux"))]
+mod jetson;
+pub mod libcamera;
 #[cfg(feature = "camera")]
 mod nokhwa;
+mod selector;
 #[cfg(all(feature = "camera", target_os = "linux"))]
 mod v4l2;
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
+pub(super) use automatic::open_first;
 pub use choose::ranked;
+pub use control::{Control, ControlKind, Setting};
+pub use selector::Selector;
 
-use super::{Error, Mode, Request, Result, Source};
-use crate::text::{UnknownName, unknown};
+use super::{Encoding, Error, Mode, Request, Result, Source, SourceInfo, Spec};
+use crate::{
+    image::Size,
+    text::{UnknownName, unknown},
+};
 
 /// The library that cameras are reached through.
 #[derive(
@@ -50,6 +62,47 @@ pub struct Camera {
     pub modes: Vec<Mode>,
     /// Why it cannot be used, and what to do.
     pub problem: Option<Problem>,
+    /// The size of the video signal that it captures, if it is an input for one.
+    pub signal: Option<Size>,
+    /// What lies between it and a picture.
+    #[serde(skip)]
+    pub route: Route,
+}
+
+/// How a camera's node leads to a picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Route {
+    /// It gives one.
+    #[default]
+    Direct,
+    /// It ends a media graph, such as a Pi's CSI receiver, which libcamera may have to set up.
+    MediaGraph,
+    /// It gives a Jetson sensor's raw samples, of which Argus makes one.
+    Argus,
+}
+
+impl Camera {
+    /// Its modes, best first for `request`.
+    pub fn ranked(&self, request: &Request) -> Vec<Mode> {
+        ranked(&self.modes, &Request { size: request.size.or(self.signal), ..*request })
+    }
+
+    fn encodings(&self) -> Vec<Encoding> {
+        let mut encodings: Vec<_> = self.modes.iter().map(|mode| mode.encoding).collect();
+        encodings.dedup();
+        encodings
+    }
+
+    /// Describes it once it has granted `mode`.
+    fn describe(&self, mode: Mode, request: &Request, reopen: Spec) -> SourceInfo {
+        SourceInfo {
+            modes: self.modes.clone(),
+            reopen: Some(reopen),
+            notice: (!choose::satisfies(mode, request))
+                .then(|| format!("The camera did not grant the mode asked for. It gave {mode}.")),
+            ..SourceInfo::new(&self.name, super::Kind::Camera, mode)
+        }
+    }
 }
 
 /// Why a camera that is connected cannot be used.
@@ -78,100 +131,6 @@ impl From<Problem> for Error {
     }
 }
 
-/// Which camera to open.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Selector {
-    /// Its place in [`list`].
-    Index(usize),
-    /// Its device node.
-    Path(PathBuf),
-    /// One that was open before.
-    Known {
-        /// Its name.
-        name: String,
-        /// Where it was plugged in.
-        port: String,
-        /// The ports of the cameras that were there beside it, which must not be taken for it.
-        others: Vec<String>,
-    },
-}
-
-impl Selector {
-    /// The place in `cameras` of the one selected.
-    pub fn find(&self, cameras: &[Camera]) -> Result<usize> {
-        let position = |matches: &dyn Fn(&Camera) -> bool| cameras.iter().position(matches);
-        match self {
-            Self::Index(index) => (*index < cameras.len()).then_some(*index).ok_or(Error::NoCamera),
-            Self::Path(path) => {
-                let path = path.canonicalize().map_err(|_| Error::NoCamera)?;
-                position(&|camera| camera.path.as_ref() == Some(&path)).ok_or_else(|| {
-                    Error::invalid(
-                        "this device does not capture video; `framescope devices` lists those that do",
-                    )
-                })
-            }
-            Self::Known { name, port, others } => {
-                position(&|camera| camera.name == *name && camera.port == *port)
-                    .or_else(|| position(&|camera| camera.name == *name && !others.contains(&camera.port)))
-                    .ok_or(Error::Unplugged)
-            }
-        }
-    }
-
-    /// Selects `cameras[index]` by what it is rather than by its number.
-    pub fn remembering(cameras: &[Camera], index: usize) -> Self {
-        let Camera { name, port, .. } = cameras[index].clone();
-        let others =
-            cameras.iter().map(|camera| camera.port.clone()).filter(|other| *other != port).collect();
-        Self::Known { name, port, others }
-    }
-}
-
-impl fmt::Display for Selector {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Index(index) => write!(f, "camera:{index}"),
-            Self::Path(path) => path.display().fmt(f),
-            Self::Known { name, .. } => name.fmt(f),
-        }
-    }
-}
-
-/// One of a camera's settings, such as exposure, gain, focus or white balance.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Control {
-    /// What [`Source::set_control`] knows it by.
-    pub id: u32,
-    /// The driver's name for it.
-    pub name: String,
-    /// The values that it takes.
-    pub kind: ControlKind,
-    /// Its value now.
-    pub value: i64,
-    /// The driver's default.
-    pub default: i64,
-    /// False while an automatic mode overrides it.
-    pub active: bool,
-}
-
-/// The values that a [`Control`] takes.
-#[derive(Clone, Debug, PartialEq)]
-pub enum ControlKind {
-    /// Whole numbers.
-    Range {
-        /// The least.
-        min: i64,
-        /// The greatest.
-        max: i64,
-        /// The distance between them.
-        step: i64,
-    },
-    /// 0 or 1.
-    Toggle,
-    /// Values with names.
-    Menu(Vec<(i64, String)>),
-}
-
 /// The cameras that are connected, with those that cannot be used.
 pub fn list() -> Vec<Camera> {
     cfg_select! {
@@ -179,6 +138,11 @@ pub fn list() -> Vec<Camera> {
         target_os = "linux" => v4l2::list(),
         _ => nokhwa::list(),
     }
+}
+
+/// The cameras to offer a person, with the source that opens each: those of [`list`], and libcamera's.
+pub fn offered() -> Vec<(Spec, Camera)> {
+    automatic::offered(list(), libcamera::list().unwrap_or_default())
 }
 
 #[cfg(not(feature = "camera"))]
@@ -190,7 +154,14 @@ pub(super) fn open(_selector: &Selector, _request: &Request) -> Result<Box<dyn S
 pub(super) fn open(selector: &Selector, request: &Request) -> Result<Box<dyn Source>> {
     match request.backend {
         #[cfg(target_os = "linux")]
-        None | Some(Backend::V4l2) => Ok(Box::new(v4l2::open(selector, request)?)),
+        None | Some(Backend::V4l2) => {
+            let cameras = list();
+            let index = selector.find(&cameras)?;
+            if cameras[index].route == Route::Argus {
+                return jetson::open(&cameras, index, request);
+            }
+            Ok(Box::new(v4l2::open(&cameras, index, request)?))
+        }
         #[cfg(not(target_os = "linux"))]
         Some(Backend::V4l2) => Err(Error::invalid("V4L2 exists only on Linux; leave out --backend")),
         _ => Ok(Box::new(nokhwa::open(selector, request)?)),
@@ -198,33 +169,7 @@ pub(super) fn open(selector: &Selector, request: &Request) -> Result<Box<dyn Sou
 }
 
 /// Describes `cameras[index]`, which has granted `mode`.
-#[cfg(feature = "camera")]
-fn describe(cameras: &[Camera], index: usize, mode: Mode, request: &Request) -> super::SourceInfo {
-    super::SourceInfo {
-        modes: cameras[index].modes.clone(),
-        reopen: Some(super::Spec::Camera(Selector::remembering(cameras, index))),
-        notice: (!choose::satisfies(mode, request))
-            .then(|| format!("The camera did not grant the mode asked for. It gave {mode}.")),
-        ..super::SourceInfo::new(&cameras[index].name, super::Kind::Camera, mode)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn webcams(ports: &[&str]) -> Vec<Camera> {
-        ports
-            .iter()
-            .map(|&port| Camera { name: "Webcam".into(), port: port.into(), ..Camera::default() })
-            .collect()
-    }
-
-    #[test]
-    fn a_replugged_camera_is_found_by_identity_and_never_taken_for_its_twin() {
-        let selector = Selector::remembering(&webcams(&["usb-1", "usb-2"]), 0);
-        assert_eq!(selector.find(&webcams(&["usb-2", "usb-1"])).unwrap(), 1);
-        assert_eq!(selector.find(&webcams(&["usb-2", "usb-7"])).unwrap(), 1);
-        assert!(matches!(selector.find(&webcams(&["usb-2"])), Err(Error::Unplugged)));
-    }
+#[cfg(all(feature = "camera", target_os = "linux"))]
+fn describe(cameras: &[Camera], index: usize, mode: Mode, request: &Request) -> SourceInfo {
+    cameras[index].describe(mode, request, Spec::Camera(Selector::remembering(cameras, index)))
 }

@@ -1,9 +1,9 @@
 //! The command lines of ffmpeg and ffprobe.
 
-use std::{ffi::OsString, io, path::Path, process::Command, sync::OnceLock};
+use std::{ffi::OsString, path::Path, process::Command, sync::OnceLock};
 
 use super::log::{DESCRIBERS, Describers};
-use crate::source::{Result, helper::Helper};
+use crate::source::{Result, Url, helper::Helper};
 
 /// The containers that hold their frames themselves. Playlists and scripts, which name other files, are not here.
 const DEMUXERS: &str = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,nut,mxf,dv,rm,wtv,swf,nuv,nsv,gxf,dhav,cine,ser,\
@@ -51,8 +51,7 @@ impl Dialect {
         }
         let mut command = Command::new("ffmpeg");
         command.args(["-hide_banner", "-h", "long"]);
-        let (_ffmpeg, help) = Helper::start(command, "ffmpeg", None, |_| ())?;
-        let help = io::read_to_string(help)?;
+        let help = Helper::listing(command, "ffmpeg")?;
         Ok(*KNOWN.get_or_init(|| Self {
             has_fps_mode: help.contains("-fps_mode"),
             keeps_sizes: help.contains("-autoscale"),
@@ -71,13 +70,59 @@ pub(super) struct Start {
 
 /// Writes each frame's samples once, and describes each in the log before and after any change of format.
 pub(super) fn ffmpeg(dialect: Dialect, file: Option<&Path>, start: Option<Start>) -> Command {
-    let mut command = Command::new("ffmpeg");
-    command.env("AV_LOG_FORCE_NOCOLOR", "1");
-    command.args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info", "-copyts"]);
+    let mut command = logging_ffmpeg();
     if let Some(seconds) = start.and_then(|start| start.key_frame) {
         command.args(["-noaccurate_seek", "-seek_timestamp", "1", "-ss", &format!("{seconds:.6}")]);
     }
     add_input(&mut command, file);
+    with_output(command, dialect, start)
+}
+
+/// The same for an RTSP camera, with the script for its standard input if it needs one.
+pub(super) fn ffmpeg_for_rtsp(dialect: Dialect, url: &Url) -> (Command, Option<String>) {
+    let options = [
+        ("rtsp_flags", "prefer_tcp"),
+        ("allowed_media_types", "video"),
+        ("fpsprobesize", "0"),
+        ("analyzeduration", "100000"),
+    ];
+    let mut command = logging_ffmpeg();
+    // Decoding several frames at once would hold each back.
+    command.args(["-thread_type", "slice", "-protocol_whitelist", "pipe,rtsp,rtp,tcp,udp"]);
+    // Every user can see a command line. A script's options came in 5.0.
+    let is_scripted = url.has_secrets() && dialect.has_fps_mode;
+    let script = is_scripted.then(|| {
+        let options = options.map(|(name, value)| format!("option {name} {value}\n")).concat();
+        format!("ffconcat version 1.0\nfile '{}'\n{options}", url.with_secrets().replace('\'', r"'\''"))
+    });
+    if is_scripted {
+        command.args([
+            "-f",
+            "concat",
+            "-safe",
+            "0",
+            "-fpsprobesize",
+            "0",
+            "-analyzeduration",
+            "1",
+            "-i",
+            "pipe:0",
+        ]);
+    } else {
+        command.args(options.iter().flat_map(|(name, value)| [format!("-{name}"), value.to_string()]));
+        command.args(["-f", "rtsp", "-i", url.with_secrets()]);
+    }
+    (with_output(command, dialect, None), script)
+}
+
+fn logging_ffmpeg() -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.env("AV_LOG_FORCE_NOCOLOR", "1");
+    command.args(["-nostdin", "-hide_banner", "-nostats", "-loglevel", "repeat+level+info", "-copyts"]);
+    command
+}
+
+fn with_output(mut command: Command, dialect: Dialect, start: Option<Start>) -> Command {
     let trim = start.map(|start| format!("trim=start={:.6},", start.first_frame)).unwrap_or_default();
     let Describers { stored, sent } = &*DESCRIBERS;
     // With both ranges the same, a change of format leaves the values alone.

@@ -12,11 +12,15 @@ use parking_lot::Mutex;
 use super::log::{Announcement, Log};
 use crate::{
     image::Frame,
-    source::{Result, helper::Helper, stream::fill},
+    source::{
+        Result,
+        helper::{Helper, Wiring},
+        stream::fill,
+    },
 };
 
 pub(super) struct Decoder {
-    ffmpeg: Helper,
+    pub ffmpeg: Helper,
     samples: BufReader<PipeReader>,
     /// ffmpeg waits for its samples to be read, so these cannot pile up.
     announcements: Receiver<Result<Announcement>>,
@@ -25,11 +29,11 @@ pub(super) struct Decoder {
 }
 
 impl Decoder {
-    pub fn start(command: Command, input: Option<Box<dyn Read + Send>>) -> Result<Self> {
+    pub fn start(command: Command, wiring: Wiring) -> Result<Self> {
         let ((announce, announcements), log) = (unbounded(), Arc::new(Mutex::new(Log::default())));
         let shared = Arc::clone(&log);
         let listen = move |line: &str| drop(shared.lock().read(line).map(|frame| announce.send(frame)));
-        let (ffmpeg, samples) = Helper::start(command, "ffmpeg", input, listen)?;
+        let (ffmpeg, samples) = Helper::start(command, "ffmpeg", wiring, listen)?;
         Ok(Self { ffmpeg, samples: BufReader::new(samples), announcements, next: None, log })
     }
 
@@ -55,10 +59,9 @@ impl Decoder {
     }
 
     /// Waits for ffmpeg after its last frame, and returns what it says was lost.
-    pub fn complaint(&mut self) -> Result<Option<String>> {
-        let status = self.ffmpeg.finish()?;
-        let failure = (!status.success()).then(|| self.first_error().unwrap_or_else(|| status.to_string()));
-        Ok(self.log.lock().first_damage.clone().or(failure))
+    pub fn complaint(&self) -> Option<String> {
+        let failure = self.ffmpeg.failure();
+        self.log.lock().first_damage.clone().or(failure)
     }
 
     pub fn first_error(&self) -> Option<String> {

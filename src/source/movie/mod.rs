@@ -3,6 +3,7 @@
 mod command;
 mod decoder;
 mod log;
+pub(super) mod rtsp;
 mod timeline;
 
 use std::{io::Read, path::PathBuf, time::Duration};
@@ -11,7 +12,9 @@ use crossbeam_channel::Receiver;
 
 use self::{command::Dialect, decoder::Decoder, timeline::Timeline};
 use super::{
-    Error, Kind, Mode, Outcome, Packet, Rate, Result, Source, SourceInfo, helper::Helper, picture::HDR_NOTICE,
+    Error, Kind, Mode, Outcome, Packet, Rate, Result, Source, SourceInfo,
+    helper::{Helper, Wiring},
+    picture::HDR_NOTICE,
 };
 
 /// A long file starts without its timeline, which it needs only to seek.
@@ -42,14 +45,14 @@ pub(super) struct Movie {
 
 impl Movie {
     pub fn open(name: &str, input: Input) -> Result<Self> {
-        let (file, pipe) = match input {
-            Input::File(path) => (Some(path), None),
-            Input::Pipe(pipe) => (None, Some(pipe)),
+        let (file, wiring) = match input {
+            Input::File(path) => (Some(path), Wiring::Output),
+            Input::Pipe(pipe) => (None, Wiring::Fed(pipe)),
         };
         let (survey, dialect) = (file.as_deref().map(Timeline::survey).transpose()?, Dialect::installed()?);
-        let mut decoder = Decoder::start(command::ffmpeg(dialect, file.as_deref(), None), pipe)?;
+        let mut decoder = Decoder::start(command::ffmpeg(dialect, file.as_deref(), None), wiring)?;
         let Some(first) = decoder.peek()? else {
-            let complaint = decoder.complaint()?;
+            let complaint = decoder.complaint();
             return Err(refusal(decoder.first_error().or(complaint).unwrap_or_default()));
         };
         let mode = Mode::raw(first.layout, first.rate.filter(|rate| rate.fps() <= GREATEST_CREDIBLE_FPS));
@@ -98,13 +101,14 @@ impl Movie {
         for (timeline, start) in
             self.timeline.iter().flat_map(|it| it.starts(index).into_iter().map(move |start| (it, start)))
         {
-            self.decoder = Decoder::start(command(Some(start)), None)?;
+            self.decoder = Decoder::start(command(Some(start)), Wiring::Output)?;
             if timeline.agrees(index, self.decoder.peek()?.and_then(|first| first.seconds)) {
                 (self.position, self.is_counting) = (index, false);
                 return Ok(());
             }
         }
-        (self.decoder, self.position, self.is_counting) = (Decoder::start(command(None), None)?, 0, true);
+        (self.decoder, self.position, self.is_counting) =
+            (Decoder::start(command(None), Wiring::Output)?, 0, true);
         Ok(())
     }
 }
@@ -138,7 +142,7 @@ impl Source for Movie {
         }
         let Some(frame) = self.decoder.read(&mut packet.frame)? else {
             self.info.frame_count = self.file.as_ref().map(|_| frames);
-            return match self.decoder.complaint()?.filter(|_| self.is_counting) {
+            return match self.decoder.complaint().filter(|_| self.is_counting) {
                 Some(complaint) => Err(Error::Cut { frames, detail: format!("ffmpeg says: {complaint}") }),
                 None => Ok(Outcome::End),
             };

@@ -8,7 +8,10 @@ use std::{
 use crossbeam_channel::{Receiver, bounded};
 
 use super::command::{self, Start};
-use crate::source::{Rate, Result, helper::Helper};
+use crate::source::{
+    Rate, Result,
+    helper::{Helper, Wiring},
+};
 
 /// Times are printed to the microsecond.
 const TOLERANCE: f64 = 2e-6;
@@ -27,7 +30,7 @@ pub(super) struct Timeline {
 impl Timeline {
     /// Starts the pass, which lasts as long as the helper is kept.
     pub fn survey(file: &Path) -> Result<(Helper, Receiver<Self>)> {
-        let (ffprobe, lines) = Helper::start(command::ffprobe(file), "ffmpeg", None, |_| ())?;
+        let (ffprobe, lines) = Helper::start(command::ffprobe(file), "ffmpeg", Wiring::Output, |_| ())?;
         let (done, timeline) = bounded(1);
         std::thread::spawn(move || done.send(Self::of(BufReader::new(lines).lines().map_while(Result::ok))));
         Ok((ffprobe, timeline))

@@ -10,7 +10,7 @@ use strum::VariantArray;
 
 use crate::{
     link::Command,
-    source::{Kind, Pattern, Spec, camera, registered},
+    source::{Kind, Pattern, Spec, registered},
     ui::{Settings, action::Action, live::Live, theme::Palette, widgets::capitalised},
 };
 
@@ -77,11 +77,10 @@ fn source_menu(ui: &mut Ui, live: &Live, width: f32, actions: &mut Vec<Action>) 
         actions.push(Action::Send(Command::ListCameras));
     }
     Popup::menu(&button.on_hover_text("Choose a source, or drop a file on the window")).show(|ui| {
-        let cameras = live.cameras.iter().enumerate();
-        let cameras: Vec<_> = cameras
-            .map(|(index, found)| {
-                (format!("{index}: {}", found.name), Spec::Camera(camera::Selector::Index(index)))
-            })
+        let cameras: Vec<_> = live
+            .cameras
+            .iter()
+            .map(|(spec, found)| (format!("{} ({spec})", found.name), spec.clone()))
             .collect();
         if cameras.is_empty() {
             ui.weak("No camera");

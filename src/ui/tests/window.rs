@@ -34,7 +34,8 @@ impl Window {
         let folders = Folders { presets: scratch.path("presets"), output: scratch.path("output") };
         let ending = Ending::remembering(SettingsFile(scratch.path("state")), &settings);
         let saves = Saves::default();
-        let (host, link) = Host::start(RunLimit::default(), saves.clone(), folders.output.clone());
+        let (host, link) =
+            Host::start(RunLimit::default(), Vec::new(), saves.clone(), folders.output.clone());
         let (notice, is_unattended, quit) = (None, false, Quit::default());
         let launch = Launch {
             link,

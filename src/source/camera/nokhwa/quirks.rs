@@ -24,19 +24,28 @@ pub(super) fn camera_format(mode: Mode) -> Option<CameraFormat> {
     Some(CameraFormat::new_from(mode.size.width as u32, mode.size.height as u32, format, fps))
 }
 
-/// The modes in Media Foundation's list, which repeats itself.
-#[cfg(any(test, not(any(target_os = "linux", target_os = "macos"))))]
-pub(super) fn windows_modes(formats: &[CameraFormat]) -> Vec<Mode> {
+/// The most that may follow a frame in its buffer.
+pub(super) const TAIL: usize = if cfg!(target_os = "macos") { 16 << 10 } else { 0 };
+
+/// The modes, given Media Foundation's rates at each size of a format. nokhwa's own list stops at two formats.
+#[cfg(any(test, windows))]
+pub(super) fn windows_modes(mut rates_of: impl FnMut(FrameFormat) -> Vec<(Size, Vec<u32>)>) -> Vec<Mode> {
     let mut modes = Vec::new();
-    for format in formats {
-        let Some(&(_, encoding)) = FORMATS.iter().find(|entry| entry.0 == format.format()) else { continue };
-        let size = Size::new(format.width() as usize, format.height() as usize);
-        let mode = Mode { encoding, size, rate: Rate::new(format.frame_rate(), 1) };
-        if !modes.contains(&mode) {
-            modes.push(mode);
-        }
+    for (format, encoding) in FORMATS {
+        let sizes = rates_of(format).into_iter();
+        let mut offers: Vec<_> =
+            sizes.flat_map(|(size, rates)| rates.into_iter().map(move |fps| (size, fps))).collect();
+        offers.sort_by_key(|&(size, fps)| (size.area(), size.width, fps));
+        offers.dedup();
+        modes.extend(offers.into_iter().map(|(size, fps)| Mode { encoding, size, rate: Rate::new(fps, 1) }));
     }
     modes
+}
+
+/// Why a Mac's camera that is listed would never give a frame.
+#[cfg(any(test, target_os = "macos"))]
+pub(super) fn macos_readiness(is_suspended: bool) -> Result<(), Error> {
+    if is_suspended { Err(Error::Stream("it is suspended, as when the lid is shut".into())) } else { Ok(()) }
 }
 
 /// The modes that are safe to ask of AVFoundation, given each of its formats' size and rates.
@@ -56,26 +65,26 @@ pub(super) fn macos_modes(formats: &[(Size, Vec<f64>)]) -> Vec<Mode> {
 
 /// Copies `bytes` to `packet`, unless their length shows that they are not a frame of `mode`.
 ///
-/// nokhwa reports no stride. Linux gives the whole mapping, which can be up to a page longer than the
-/// frame; elsewhere a longer buffer that divides into the rows has padded rows.
-pub(super) fn copy_frame(bytes: &[u8], mode: Mode, packet: &mut Packet) -> bool {
+/// nokhwa reports no stride. A Mac's buffer may have a `tail` after rows that are padded to 64 or 16 bytes;
+/// otherwise a longer buffer that divides into the rows has padded rows.
+pub(super) fn copy_frame(bytes: &[u8], mode: Mode, tail: usize, packet: &mut Packet) -> bool {
     let Encoding::Raw(format) = mode.encoding else {
         bytes.clone_into(&mut packet.jpeg);
         return !bytes.is_empty();
     };
     let rows: usize = (0..format.plane_count()).map(|plane| format.plane_size(plane, mode.size).height).sum();
-    let tight = FrameLayout::new(format, mode.size).ok().filter(|layout| {
-        let page_rounded =
-            cfg!(target_os = "linux") && bytes.len() == layout.byte_count().next_multiple_of(4096);
-        page_rounded || bytes.len() == layout.byte_count()
+    let row = format.plane_size(0, mode.size).width;
+    let aligned = [64, 16, 1].into_iter().find_map(|alignment| {
+        let layout = FrameLayout::with_stride(format, mode.size, row.next_multiple_of(alignment)).ok()?;
+        (bytes.len().checked_sub(layout.byte_count())? <= tail).then_some(layout)
     });
     let padded = || {
-        let (stride, row) = (bytes.len().checked_div(rows)?, format.plane_size(0, mode.size).width);
+        let stride = bytes.len().checked_div(rows)?;
         // A third more or over is another format's length rather than padding.
         let plausible = bytes.len().is_multiple_of(rows) && stride <= row + (row / 4).max(128);
         FrameLayout::with_stride(format, mode.size, stride).ok().filter(|_| plausible)
     };
-    let frame = tight.or_else(padded).and_then(|layout| FrameView::new(bytes, layout).ok());
+    let frame = aligned.or_else(padded).and_then(|layout| FrameView::new(bytes, layout).ok());
     frame.is_some_and(|frame| packet.frame.copy_from(frame).is_ok())
 }
 
@@ -112,10 +121,12 @@ mod tests {
     }
 
     #[test]
-    fn windows_modes_lose_their_duplicates_and_unknown_formats() {
-        let formats = [FrameFormat::NV12, FrameFormat::RAWBGR, FrameFormat::NV12];
-        let formats = formats.map(|format| CameraFormat::new_from(640, 480, format, 30));
-        assert_eq!(windows_modes(&formats), [mode(PixelFormat::Nv12)]);
+    fn windows_modes_have_every_format_and_no_duplicates() {
+        let modes =
+            windows_modes(
+                |format| if format == FrameFormat::RAWRGB { Vec::new() } else { vec![(VGA, vec![30, 30])] },
+            );
+        assert_eq!(list(modes), "640x480 yuyv 30 fps, 640x480 nv12 30 fps, 640x480 mjpeg 30 fps");
         assert_eq!(camera_format(Mode { rate: Rate::new(15, 2), ..mode(PixelFormat::Nv12) }), None);
     }
 
@@ -123,11 +134,28 @@ mod tests {
     fn a_buffer_is_judged_by_its_length() {
         let mut packet = Packet::default();
         let padded = [vec![7; 1280], vec![255; 64]].concat().repeat(480);
-        assert!(copy_frame(&padded, mode(PixelFormat::Yuyv), &mut packet));
+        assert!(copy_frame(&padded, mode(PixelFormat::Yuyv), 0, &mut packet));
         assert_eq!(packet.frame.bytes(), vec![7; 1280 * 480]);
-        assert!(!copy_frame(&vec![0; 640 * 480 * 3 / 2], mode(PixelFormat::Yuyv), &mut packet));
-        assert!(!copy_frame(&vec![0; 640 * 480 * 3], mode(PixelFormat::Nv12), &mut packet));
-        assert!(!copy_frame(&padded[1..], mode(PixelFormat::Yuyv), &mut packet));
+        assert!(!copy_frame(&vec![0; 640 * 480 * 3 / 2], mode(PixelFormat::Yuyv), 0, &mut packet));
+        assert!(!copy_frame(&vec![0; 640 * 480 * 3], mode(PixelFormat::Nv12), 0, &mut packet));
+        assert!(!copy_frame(&padded[1..], mode(PixelFormat::Yuyv), 0, &mut packet));
+    }
+
+    #[test]
+    fn a_macs_buffer_may_have_padded_rows_and_a_tail() {
+        for (width, stride, tail) in [(640, 1280, 8), (640, 1280, 3840), (1080, 2176, 4000), (1080, 2160, 0)]
+        {
+            let row = [vec![7; 2 * width], vec![255; stride - 2 * width]].concat();
+            let (bytes, mut packet) = ([row.repeat(480), vec![255; tail]].concat(), Packet::default());
+            let mode = Mode { size: Size::new(width, 480), ..mode(PixelFormat::Yuyv) };
+            assert!(copy_frame(&bytes, mode, 16 << 10, &mut packet));
+            assert!(packet.frame.bytes() == vec![7; 2 * width * 480], "{width} {stride} {tail}");
+        }
+    }
+
+    #[test]
+    fn a_shut_lids_camera_is_refused_for_now() {
+        assert!(macos_readiness(true).unwrap_err().may_pass() && macos_readiness(false).is_ok());
     }
 
     #[test]

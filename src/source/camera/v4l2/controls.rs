@@ -9,7 +9,7 @@ use crate::source::camera::{Control, ControlKind};
 const FIRST_PRIVATE: u32 = 0x1000;
 const MOST_MENU_ITEMS: usize = 64;
 
-pub(super) fn list(device: &Device) -> Vec<Control> {
+pub(in crate::source::camera) fn list(device: &Device) -> Vec<Control> {
     let read = |query: v4l2_queryctrl| {
         describe(&query, || device.control(query.id), |index| device.menu_item(query.id, index))
     };

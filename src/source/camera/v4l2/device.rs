@@ -4,7 +4,13 @@
 //! values that they do not know, and have no multi-planar capture.
 #![allow(unsafe_code, reason = "the kernel's interface is C")]
 
-use std::{fs::File, io, os::fd::AsRawFd, path::Path, time::Duration};
+use std::{
+    fs::File,
+    io,
+    os::fd::{AsRawFd, BorrowedFd},
+    path::Path,
+    time::Duration,
+};
 
 use memmap2::{MmapOptions, MmapRaw};
 use rustix::{
@@ -24,6 +30,13 @@ const MOST_PLANES: usize = VIDEO_MAX_PLANES as usize;
 /// Ends a list that a faulty driver would not.
 const MOST_ENTRIES: u32 = 1024;
 
+/// `v4l2_dv_timings`, which starts with its type, the width and the height. The `v4l` crate lacks its requests.
+type Timings = [u32; 33];
+const VIDIOC_S_DV_TIMINGS: _IOC_TYPE = rustix::ioctl::opcode::read_write::<Timings>(b'V', 87) as _;
+const VIDIOC_QUERY_DV_TIMINGS: _IOC_TYPE = rustix::ioctl::opcode::read::<Timings>(b'V', 99) as _;
+/// The analogue standards that have 525 lines.
+const STANDARDS_525: u64 = 0xF900;
+
 /// A C structure of integers and pointers, so that any bits, zeros included, are a valid value.
 trait Plain: Copy {
     fn zeroed() -> Self {
@@ -36,7 +49,17 @@ macro_rules! plain {
     ($($name:ty),+) => { $(impl Plain for $name {})+ };
 }
 
-plain!(u32, v4l2_buffer, v4l2_capability, v4l2_control, v4l2_fmtdesc, v4l2_format, v4l2_frmivalenum);
+plain!(
+    u32,
+    u64,
+    Timings,
+    v4l2_buffer,
+    v4l2_capability,
+    v4l2_control,
+    v4l2_fmtdesc,
+    v4l2_format,
+    v4l2_frmivalenum
+);
 plain!(v4l2_frmsizeenum, v4l2_plane, v4l2_queryctrl, v4l2_querymenu, v4l2_requestbuffers, v4l2_streamparm);
 
 /// The text of a C string in an array.
@@ -66,7 +89,7 @@ pub(super) struct Format {
     pub quantization: u32,
 }
 
-pub(super) struct Device {
+pub(in crate::source::camera) struct Device {
     file: File,
     pub capability: v4l2_capability,
 }
@@ -74,7 +97,19 @@ pub(super) struct Device {
 impl Device {
     pub fn open(path: &Path) -> Result<Self> {
         let flags = OFlags::RDWR | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let file = rustix::fs::open(path, flags, rustix::fs::Mode::empty()).map_err(fault)?.into();
+        Self::on(rustix::fs::open(path, flags, rustix::fs::Mode::empty()).map_err(fault)?.into())
+    }
+
+    /// The handle that another library in this process has on `path`. Only that handle may ask about its stream.
+    pub fn borrow(path: &Path) -> Option<Self> {
+        let mut entries = std::fs::read_dir("/proc/self/fd").ok()?.flatten();
+        let entry = entries.find(|entry| entry.path().read_link().is_ok_and(|target| target == path))?;
+        // SAFETY: the descriptor is open, as its owner is on this thread, and it is only duplicated.
+        let handle = unsafe { BorrowedFd::borrow_raw(entry.file_name().to_str()?.parse().ok()?) };
+        Self::on(handle.try_clone_to_owned().ok()?.into()).ok()
+    }
+
+    fn on(file: File) -> Result<Self> {
         let mut device = Self { file, capability: Plain::zeroed() };
         device.capability = device.call(VIDIOC_QUERYCAP, device.capability).map_err(fault)?;
         Ok(device)
@@ -154,12 +189,28 @@ impl Device {
         self.enumerate(VIDIOC_ENUM_FRAMEINTERVALS, entry).filter_map(range).collect()
     }
 
-    pub fn format(&self) -> Result<Format> {
+    /// The size of the HDMI or analogue signal, if this is an input for one.
+    pub fn signal(&self) -> Option<Size> {
+        if let Ok([_, width, height, ..]) = self.call(VIDIOC_QUERY_DV_TIMINGS, Timings::zeroed()) {
+            return Some(Size::new(width as usize, height as usize));
+        }
+        let standard = self.call(VIDIOC_G_STD, 0_u64).ok().filter(|&standard| standard != 0)?;
+        Some(Size::new(720, if standard & STANDARDS_525 != 0 { 480 } else { 576 }))
+    }
+
+    /// Has an HDMI input take on the timings of its signal, which it never does by itself.
+    pub fn follow_signal(&self) {
+        self.call(VIDIOC_QUERY_DV_TIMINGS, Timings::zeroed())
+            .and_then(|found| self.call(VIDIOC_S_DV_TIMINGS, found))
+            .ok();
+    }
+
+    pub(super) fn format(&self) -> Result<Format> {
         self.exchange_format(VIDIOC_G_FMT, Plain::zeroed())
     }
 
     /// A `stride` of 0 leaves the padding to the driver.
-    pub fn set_format(&self, pixelformat: u32, size: Size, stride: usize) -> Result<Format> {
+    pub(super) fn set_format(&self, pixelformat: u32, size: Size, stride: usize) -> Result<Format> {
         let (width, height, bytesperline) = (size.width as u32, size.height as u32, stride as u32);
         let mut format = v4l2_format::zeroed();
         // SAFETY: as in `sizes`.
@@ -252,8 +303,45 @@ impl Device {
         Ok(Buffer { index, flags, sequence, timestamp, planes })
     }
 
+    /// Has another library `take` a buffer of a single-planar stream, and says how many good bytes are in it.
+    pub fn watch<T>(&self, take: impl FnOnce() -> T) -> (T, usize) {
+        let buffers =
+            || (0..VIDEO_MAX_FRAME).map_while(|index| self.call_on_buffer(VIDIOC_QUERYBUF, index).ok());
+        // A buffer's mark of damage goes when it is taken. The wait ends at once if there is no stream.
+        self.wait(Duration::from_secs(60)).ok();
+        let damaged: Vec<_> = buffers()
+            .filter(|buffer| buffer.flags & V4L2_BUF_FLAG_ERROR != 0)
+            .map(|buffer| buffer.index)
+            .collect();
+        let taken = take();
+        let lent = buffers().find(|buffer| buffer.flags & (V4L2_BUF_FLAG_QUEUED | V4L2_BUF_FLAG_DONE) == 0);
+        (
+            taken,
+            lent.filter(|buffer| !damaged.contains(&buffer.index))
+                .map_or(0, |buffer| buffer.planes[0].bytesused as usize),
+        )
+    }
+
+    /// Returns when a buffer is filled, on a signal, or after `patience`.
+    pub fn wait(&self, patience: Duration) -> Result<()> {
+        let mut watched = [PollFd::new(&self.file, PollFlags::IN)];
+        match rustix::event::poll(&mut watched, patience.try_into().ok().as_ref()) {
+            Err(error) if error != Errno::INTR => Err(fault(error)),
+            _ if watched[0].revents().contains(PollFlags::HUP) => Err(Error::Unplugged),
+            _ if watched[0].revents().contains(PollFlags::ERR) => {
+                Err(Error::Camera("its stream broke".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Stops the stream, and so wakes whoever waits for it.
+    pub fn stop(&self) {
+        self.call(VIDIOC_STREAMOFF, self.buffer_type()).ok();
+    }
+
     /// Maps the buffers and starts streaming. Dropping the queue unmaps and closes, which stops it.
-    pub fn start(self) -> Result<Queue> {
+    pub(super) fn start(self) -> Result<Queue> {
         let (type_, memory) = (self.buffer_type(), v4l2_memory_V4L2_MEMORY_MMAP);
         let wanted = v4l2_requestbuffers { count: BUFFERS, type_, memory, ..Plain::zeroed() };
         let map = |plane: &v4l2_plane| {
@@ -298,19 +386,6 @@ pub(super) struct Queue {
 impl Queue {
     pub fn device(&self) -> &Device {
         &self.device
-    }
-
-    /// Returns when a buffer is filled, on a signal, or after `patience`.
-    pub fn wait(&self, patience: Duration) -> Result<()> {
-        let mut watched = [PollFd::new(&self.device.file, PollFlags::IN)];
-        match rustix::event::poll(&mut watched, patience.try_into().ok().as_ref()) {
-            Err(error) if error != Errno::INTR => Err(fault(error)),
-            _ if watched[0].revents().contains(PollFlags::HUP) => Err(Error::Unplugged),
-            _ if watched[0].revents().contains(PollFlags::ERR) => {
-                Err(Error::Camera("its stream broke".into()))
-            }
-            _ => Ok(()),
-        }
     }
 
     pub fn take(&self) -> Result<Option<Buffer>> {

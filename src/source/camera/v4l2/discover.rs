@@ -15,21 +15,28 @@ use crate::{
     image::Size,
     source::{
         Encoding, Error, Mode, Rate,
-        camera::{Camera, Problem},
+        camera::{Camera, Problem, Route, choose::Finish},
     },
 };
 
 const USUAL_SIZES: [(u32, u32); 5] = [(320, 240), (640, 480), (1280, 720), (1920, 1080), (3840, 2160)];
-const PIPE_ADVICE: &str = "this CSI camera gives raw sensor data, which only libcamera can set up; pipe it in: \
-    rpicam-vid -t 0 -n --flush --codec yuv420 --width 1280 --height 720 -o - \
-    | framescope - --format i420 --size 1280x720 --color-range full";
+pub(super) const LIBCAMERA_ADVICE: &str =
+    "a CSI sensor has to be set up by libcamera, so open it as libcamera:0";
 
 pub(in crate::source::camera) fn list() -> Vec<Camera> {
     let number = |path: &PathBuf| path.to_str()?.strip_prefix("/dev/video")?.parse::<u32>().ok();
     let nodes = fs::read_dir("/dev").into_iter().flatten().flatten().map(|entry| entry.path());
     let mut nodes: Vec<_> = nodes.filter(|path| number(path).is_some()).collect();
     nodes.sort_by_key(number);
-    nodes.into_iter().filter_map(describe).collect()
+    one_for_each_graph(nodes.into_iter().filter_map(describe).collect())
+}
+
+/// A CSI receiver has a node for each of its channels, and one camera on the first.
+fn one_for_each_graph(mut cameras: Vec<Camera>) -> Vec<Camera> {
+    cameras.dedup_by(|next, first| {
+        [next.route, first.route] == [Route::MediaGraph; 2] && next.port == first.port
+    });
+    cameras
 }
 
 fn describe(path: PathBuf) -> Option<Camera> {
@@ -46,13 +53,12 @@ fn describe(path: PathBuf) -> Option<Camera> {
     if !is_camera(abilities, &driver) {
         return None;
     }
-    let modes = if needs_libcamera(abilities, &driver) { Vec::new() } else { modes(&device) };
-    let problem = modes.is_empty().then(|| match needs_libcamera(abilities, &driver) {
-        true => PIPE_ADVICE.into(),
-        false => "none of this camera's formats is one that framescope reads; pipe it through ffmpeg".into(),
-    });
     let (name, port) = (text(&device.capability.card), text(&device.capability.bus_info));
-    Some(Camera { name, path: Some(path), port, modes, problem: problem.map(Problem::Other) })
+    let (signal, has_formats) = (device.signal(), !device.fourccs().is_empty());
+    let modes = modes(&device, signal, is_in_graph(abilities, &driver));
+    let route = route_of(abilities, &driver, &modes);
+    let problem = modes.is_empty().then(|| Problem::Other(why_no_modes(route, has_formats).into()));
+    Some(Camera { name, path: Some(path), port, modes, problem, signal, route })
 }
 
 /// Metadata and output nodes, codecs, and the Raspberry Pi's image processors are not cameras.
@@ -63,7 +69,23 @@ fn is_camera(abilities: u32, driver: &str) -> bool {
         && !["bcm2835-isp", "pispbe"].contains(&driver)
 }
 
-fn needs_libcamera(abilities: u32, driver: &str) -> bool {
+fn route_of(abilities: u32, driver: &str, modes: &[Mode]) -> Route {
+    match driver {
+        "tegra-video" if modes.iter().all(|mode| Finish::of(mode) == Finish::Mosaic) => Route::Argus,
+        _ if is_in_graph(abilities, driver) => Route::MediaGraph,
+        _ => Route::Direct,
+    }
+}
+
+fn why_no_modes(route: Route, has_formats: bool) -> &'static str {
+    match (route, has_formats) {
+        (Route::MediaGraph, _) => LIBCAMERA_ADVICE,
+        (_, true) => "none of this camera's formats is one that framescope reads; try gst:v4l2src",
+        (_, false) => "it offers no format, as a virtual camera does until a program feeds it",
+    }
+}
+
+fn is_in_graph(abilities: u32, driver: &str) -> bool {
     abilities & V4L2_CAP_IO_MC != 0 || ["unicam", "rp1-cfe"].contains(&driver)
 }
 
@@ -77,14 +99,14 @@ pub(super) fn formats(device: &Device) -> Vec<(u32, Encoding)> {
     formats
 }
 
-fn modes(device: &Device) -> Vec<Mode> {
-    let mut modes = Vec::new();
+fn modes(device: &Device, signal: Option<Size>, is_in_graph: bool) -> Vec<Mode> {
+    let (mut modes, present) = (Vec::new(), signal.or(device.format().ok().map(|format| format.size)));
     for (fourcc, encoding) in formats(device) {
-        let mut sizes: Vec<_> = device.sizes(fourcc).into_iter().flat_map(sample_sizes).collect();
-        if sizes.is_empty() {
-            // A capture card takes its size from the signal.
-            sizes.extend(device.format().map(|format| format.size));
-        }
+        // The end of a graph takes any size, but works only at that of what it is connected to.
+        let ranges = if is_in_graph { Vec::new() } else { device.sizes(fourcc) };
+        let mut sizes: Vec<_> = ranges.into_iter().flat_map(sample_sizes).collect();
+        // A capture card takes its size from the signal.
+        sizes.extend(present.filter(|size| sizes.is_empty() || signal.is_some() && !sizes.contains(size)));
         for size in sizes {
             let mut rates: Vec<_> =
                 device.rates(fourcc, size).into_iter().flat_map(sample_rates).map(Some).collect();
@@ -123,10 +145,32 @@ mod tests {
     #[test]
     fn only_streaming_capture_nodes_are_cameras() {
         let webcam = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
-        assert!(is_camera(webcam, "uvcvideo") && !needs_libcamera(webcam, "uvcvideo"));
+        assert!(is_camera(webcam, "uvcvideo"));
         assert!(!is_camera(V4L2_CAP_META_CAPTURE | V4L2_CAP_STREAMING, "uvcvideo"));
         assert!(!is_camera(webcam | V4L2_CAP_VIDEO_M2M, "vim2m") && !is_camera(webcam, "bcm2835-isp"));
-        assert!(needs_libcamera(webcam, "unicam") && needs_libcamera(webcam | V4L2_CAP_IO_MC, "other"));
+    }
+
+    #[test]
+    fn a_node_is_told_by_its_driver_and_its_formats() {
+        let [raw, processed] = ["1920x1080 RG10 30", "1920x1080 uyvy 30"]
+            .map(|mode| crate::source::camera::choose::tests::modes(&[mode]));
+        assert_eq!(
+            [route_of(0, "unicam", &processed), route_of(V4L2_CAP_IO_MC, "other", &raw)],
+            [Route::MediaGraph; 2]
+        );
+        assert_eq!(
+            [&raw, &processed].map(|modes| route_of(0, "tegra-video", modes)),
+            [Route::Argus, Route::Direct]
+        );
+        assert!(why_no_modes(route_of(0, "v4l2 loopback", &[]), false).contains("virtual camera"));
+    }
+
+    #[test]
+    fn a_pi_5s_three_nodes_for_a_sensor_are_one_camera() {
+        let node = |route, port: &str| Camera { route, port: port.into(), ..Camera::default() };
+        let receiver = node(Route::MediaGraph, "platform:1f00128000.csi");
+        let nodes = [vec![receiver; 3], vec![node(Route::Direct, "usb-1"); 2]].concat();
+        assert_eq!(one_for_each_graph(nodes.clone()), nodes[2..]);
     }
 
     #[test]

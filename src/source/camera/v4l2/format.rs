@@ -16,7 +16,7 @@ pub(super) fn encoding_of(fourcc: u32) -> Option<Encoding> {
 }
 
 /// The format that the driver settled on, which need not be the one asked for.
-pub(super) struct Granted {
+pub(in crate::source::camera) struct Granted {
     pub encoding: Encoding,
     pub size: Size,
     /// The rows that the first plane is padded to, which V4L2 cannot say of planes in one buffer.
@@ -26,7 +26,7 @@ pub(super) struct Granted {
 }
 
 impl Granted {
-    pub fn from(format: Format) -> Result<Self> {
+    pub(super) fn from(format: Format) -> Result<Self> {
         let unknown =
             || Error::Camera(format!("it answered with {}", format.fourcc.to_le_bytes().escape_ascii()));
         let encoding = encoding_of(format.fourcc).ok_or_else(unknown)?;

@@ -1,6 +1,6 @@
 //! Cameras on Linux, through the kernel's interface. Only `device` is unsafe.
 
-mod controls;
+pub(super) mod controls;
 mod device;
 mod discover;
 mod format;
@@ -10,32 +10,35 @@ use std::time::{Duration, Instant};
 pub(super) use discover::list;
 use v4l::v4l_sys::*;
 
-use self::device::{Buffer, Device, Queue};
-use super::{Control, Selector, choose};
-use crate::source::{Error, Mode, Outcome, Packet, Request, Result, Source, SourceInfo};
+pub(super) use self::device::Device;
+use self::device::{Buffer, Queue};
+use super::{Camera, Control, Route, choose};
+use crate::source::{Error, Mode, Outcome, Packet, Request, Result, Source, SourceInfo, silence::Silence};
 
 /// How long one read waits, so that the capture thread stays responsive.
 const PATIENCE: Duration = Duration::from_millis(100);
 
+/// The end of a media graph lists every format that it could carry, whatever it is connected to.
+const MOST_TRIES_IN_A_GRAPH: usize = 4;
+
 pub(super) struct V4l2Camera {
     queue: Queue,
     format: format::Granted,
-    info: SourceInfo,
+    pub info: SourceInfo,
+    silence: Silence,
     delivered: u64,
     last_sequence: Option<u32>,
     missed: u32,
 }
 
-pub(super) fn open(selector: &Selector, request: &Request) -> Result<V4l2Camera> {
-    let cameras = list();
-    let index = selector.find(&cameras)?;
+pub(super) fn open(cameras: &[Camera], index: usize, request: &Request) -> Result<V4l2Camera> {
     let camera = &cameras[index];
     let path = camera.path.as_deref().ok_or(Error::NoCamera)?;
-    let offered = discover::formats(&Device::open(path)?);
+    Device::open(path)?.follow_signal();
     if let Some(problem) = &camera.problem {
         return Err(problem.clone().into());
     }
-    let mut modes = choose::ranked(&camera.modes, request);
+    let mut modes = camera.ranked(request);
     // The list only samples a range of sizes or rates, so first offer the driver the very request.
     if let Some(&best) = modes.first() {
         modes.insert(
@@ -43,16 +46,43 @@ pub(super) fn open(selector: &Selector, request: &Request) -> Result<V4l2Camera>
             Mode { size: request.size.unwrap_or(best.size), rate: request.fps.or(best.rate), ..best },
         );
     }
-    choose::start_first(&modes, |mode| {
+    if camera.route == Route::MediaGraph {
+        modes.truncate(MOST_TRIES_IN_A_GRAPH);
+    }
+    let started = choose::start_first(&modes, |mode| {
         let device = Device::open(path)?;
-        let fourcc = offered.iter().find(|offer| offer.1 == mode.encoding).map_or(0, |offer| offer.0);
-        let mut format =
-            format::Granted::from(device.set_format(fourcc, mode.size, request.stride.unwrap_or(0))?)?;
+        let (mut format, granted) = set_mode(&device, mode, request.stride)?;
         format.rows = request.rows.map(|rows| rows.max(format.size.height));
-        let granted = Mode { encoding: format.encoding, size: format.size, rate: device.set_rate(mode.rate) };
-        let info = super::describe(&cameras, index, granted, request);
-        Ok(V4l2Camera { queue: device.start()?, format, info, delivered: 0, last_sequence: None, missed: 0 })
+        let (info, silence) = (super::describe(cameras, index, granted, request), Silence::new());
+        Ok(V4l2Camera {
+            queue: device.start()?,
+            format,
+            info,
+            silence,
+            delivered: 0,
+            last_sequence: None,
+            missed: 0,
+        })
+    });
+    started.map_err(|error| match error {
+        Error::Camera(why) if camera.route == Route::MediaGraph => {
+            Error::Invalid(format!("it would not start ({why}); {}", discover::LIBCAMERA_ADVICE))
+        }
+        error => error,
     })
+}
+
+/// Asks for `mode`, and returns what was granted.
+pub(super) fn set_mode(
+    device: &Device,
+    mode: Mode,
+    stride: Option<usize>,
+) -> Result<(format::Granted, Mode)> {
+    let fourcc =
+        discover::formats(device).iter().find(|offer| offer.1 == mode.encoding).map_or(0, |offer| offer.0);
+    let format = format::Granted::from(device.set_format(fourcc, mode.size, stride.unwrap_or(0))?)?;
+    let granted = Mode { encoding: format.encoding, size: format.size, rate: device.set_rate(mode.rate) };
+    Ok((format, granted))
 }
 
 impl V4l2Camera {
@@ -78,8 +108,13 @@ impl Source for V4l2Camera {
     }
 
     fn read(&mut self, packet: &mut Packet) -> Result<Outcome> {
-        self.queue.wait(PATIENCE)?;
-        let Some(buffer) = self.newest_buffer()? else { return Ok(Outcome::Idle) };
+        self.queue.device().wait(PATIENCE)?;
+        let Some(buffer) = self.newest_buffer()? else {
+            // After a stall on the USB bus, only a new stream brings frames.
+            let stopped = Error::Camera("it stopped sending frames".into());
+            return if self.silence.is_too_long() { Err(stopped) } else { Ok(Outcome::Idle) };
+        };
+        self.silence.end();
         let whole =
             buffer.flags & V4L2_BUF_FLAG_ERROR == 0 && self.format.copy(&self.queue.planes(&buffer), packet);
         packet.captured = capture_time(&buffer);
