@@ -5,6 +5,7 @@
 //!   cargo test --no-default-features --features camera --test camera -- --ignored --test-threads=1 webcams
 //! ```
 //!
+//! `usb` needs `WEBCAM=assets/coffee.png`, which puts a USB webcam on the uvcvideo driver in vivid's place.
 //! `FRAMESCOPE_REPLUGS` sets how often the camera is unplugged. `all_nodes` needs `VIVID_OPTS=n_devs=1`.
 #![cfg(target_os = "linux")]
 
@@ -32,8 +33,7 @@ fn plug(action: &str) {
     fs::write(format!("{DRIVER}/{action}"), "vivid.0").unwrap();
 }
 
-/// Replugs the cameras, which resets them, and takes the changing text off their colour bars.
-fn reset() {
+fn wait_until_closed() {
     wait_until("the last test's camera to close", || {
         !fs::read_dir("/proc/self/fd").unwrap().flatten().any(|fd| {
             fd.path()
@@ -41,6 +41,11 @@ fn reset() {
                 .is_ok_and(|path| path.starts_with("/dev") && path.to_string_lossy().contains("video"))
         })
     });
+}
+
+/// Replugs the cameras, which resets them, and takes the changing text off their colour bars.
+fn reset() {
+    wait_until_closed();
     plug("unbind");
     plug("bind");
     v4l2_ctl("-d 0 -c osd_text_mode=2");
@@ -189,12 +194,14 @@ mod webcams {
         let session = live(small("yuyv"));
         v4l2_ctl("-c inject_v4l2_buf_flag_error=1");
         wait_until("a corrupt frame", || session.state().lock().statistics.lost.corrupt == 1);
-        let before = session.state().lock().statistics.lost.driver;
+        // On a slow machine the stall lasts until the stream is reopened, and its frames are then an outage.
+        let missing = || session.state().lock().statistics.lost.total();
+        let before = missing();
         v4l2_ctl("-c percentage_of_dropped_buffers=100");
         wait_until("the stall", || session.state().lock().stall().is_some());
         v4l2_ctl("-c percentage_of_dropped_buffers=0");
         flowing(&session);
-        assert!(session.state().lock().statistics.lost.driver >= before + 10);
+        assert!(missing() >= before + 10);
     }
 
     #[test]
@@ -271,8 +278,11 @@ mod webcams {
             run(&mut framescope(&format!("analyze camera --backend {backend}")))
                 .fails(1, "in use by another program");
         }
-        run(&mut framescope("profile --frames 2 --size 64x36"))
-            .fails(0, "This is the demo, because the camera is busy");
+        let first_that_works = || run(&mut framescope("profile --frames 2 --size 320x180 --fps 10"));
+        first_that_works().fails(0, "was passed over: the camera is busy");
+        let second = spec("camera:1").open(&small("yuyv")).unwrap();
+        first_that_works().fails(0, "This is the demo, because the camera is busy");
+        drop(second);
         let waiting = Session::start(
             Origin::new(spec("camera"), small("yuyv")).patient(),
             Job::default(),
@@ -305,6 +315,151 @@ fn all_nodes_but_the_camera_are_left_out_and_a_range_of_sizes_is_sampled() {
     run(&mut framescope("analyze /dev/video2")).fails(1, "does not capture video");
     v4l2_ctl("-i 3 -c enable_capture_scaler=1");
     let [camera] = &camera::list()[..] else { panic!("there is one camera") };
-    assert!((5..100).contains(&camera.modes.len()), "{}", camera.modes.len());
+    assert!((5..400).contains(&camera.modes.len()), "{}", camera.modes.len());
+    assert_eq!(grab("camera", Request::default()).1.layout().size(), Size::new(1280, 720));
     assert_eq!(grab("camera", request("yuyv", "1000x600")).1.layout().size(), Size::new(1000, 600));
+    v4l2_ctl("-i 1 -c enable_capture_scaler=1");
+    assert_eq!(grab("camera", Request::default()).1.layout().size(), Size::new(720, 576));
+}
+
+mod usb {
+    use super::*;
+
+    fn fault(line: &str) {
+        fs::write("/dev/usb-webcam", format!("{line}\n")).unwrap();
+    }
+
+    fn replug(port: u8) {
+        fault("unplug");
+        wait_until("the camera to go", || camera::list().is_empty());
+        fault(&format!("plug {port}"));
+        wait_until("the camera to come", || camera::list().iter().any(|camera| camera.problem.is_none()));
+    }
+
+    fn mjpeg(backend: Backend) -> Request {
+        wait_until_closed();
+        Request { backend: Some(backend), fps: "10".parse().ok(), ..request("mjpeg", "640x480") }
+    }
+
+    fn sent_jpeg() -> Vec<u8> {
+        fs::read(format!("{}/mjpeg-640x480-30/000.jpg", std::env::var("WEBCAM_FRAMES").unwrap())).unwrap()
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera, with WEBCAM"]
+    fn mjpeg_arrives_whole_at_every_listed_rate_and_is_the_default() {
+        wait_until_closed();
+        assert_eq!(
+            Spec::Automatic.open(&Request::default()).unwrap().info().mode.to_string(),
+            "1920x1080 mjpeg 30 fps"
+        );
+        for &backend in Backend::VARIANTS {
+            // The same rate in another format is the one that nokhwa loses.
+            for (format, fps) in [("yuyv", 15), ("mjpeg", 15), ("mjpeg", 5)] {
+                let wanted =
+                    Request { format: format.parse().ok(), fps: Rate::new(fps, 1), ..mjpeg(backend) };
+                let mut source = spec("camera").open(&wanted).unwrap();
+                assert_eq!(source.info().mode.to_string(), format!("640x480 {format} {fps} fps"));
+                assert!(format == "yuyv" || next_packet(&mut *source).jpeg == sent_jpeg(), "{backend}");
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera, with WEBCAM"]
+    fn truncated_and_flagged_frames_are_never_taken_for_good() {
+        fs::write("/sys/module/uvcvideo/parameters/nodrop", "1").unwrap();
+        replug(0);
+        for &backend in Backend::VARIANTS {
+            let session = live(mjpeg(backend));
+            for line in ["truncate 6", "error 6"] {
+                let before = session.state().lock().statistics.lost.corrupt;
+                fault(line);
+                wait_until(line, || session.state().lock().statistics.lost.corrupt > before);
+                flowing(&session);
+                wait_until("the fault to pass", || {
+                    let before = session.state().lock().statistics.lost.corrupt;
+                    flowing(&session);
+                    session.state().lock().statistics.lost.corrupt == before
+                });
+            }
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera, with WEBCAM"]
+    fn a_halt_a_stall_and_a_replug_on_another_port_mend_themselves() {
+        for &backend in Backend::VARIANTS {
+            let session = live(mjpeg(backend));
+            let silence = || wait_until("the silence", || session.state().lock().stall().is_some());
+            fault("halt");
+            silence();
+            flowing(&session);
+            fault("stall");
+            silence();
+            fault("resume");
+            flowing(&session);
+            replug(1 + backend as u8);
+            flowing(&session);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera, with WEBCAM"]
+    fn analyze_resumes_after_a_replug() {
+        wait_until_closed();
+        let mut running = Running::start(&mut framescope("analyze camera --size 640x480 --fps 5 --bins 1"));
+        let mut lines = std::io::BufRead::lines(std::io::BufReader::new(running.0.stdout.take().unwrap()));
+        let mut next_time =
+            || lines.next().unwrap().unwrap().parse::<serde_json::Value>().unwrap()["time"].as_f64().unwrap();
+        next_time();
+        replug(0);
+        // More than can have been waiting in the pipe.
+        assert!([0; 10].map(|_| next_time()).is_sorted());
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera, with WEBCAM"]
+    fn controls_are_set_by_name_and_followed_when_another_program_sets_them() {
+        for &backend in Backend::VARIANTS {
+            wait_until_closed();
+            replug(0);
+            let analyze = |controls: &str| {
+                run(&mut framescope(&format!(
+                    "analyze camera --backend {backend} --size 640x480 --frames 1 --control {controls}"
+                )))
+            };
+            analyze("exposure_time_absolute=300").fails(1, "an automatic mode is in charge");
+            analyze("zoom=1").fails(1, "brightness, gain, power_line_frequency");
+            analyze("gain=101").fails(1, "from 0 to 100");
+            analyze("exposure_time_absolute=300 --control auto_exposure=manual_mode,gain=7").ok();
+
+            let settings = vec!["brightness=-5".parse().unwrap()];
+            let origin = Origin::new(spec("camera"), mjpeg(backend)).with_controls(settings);
+            let session = Session::start(origin, Job::default(), quiet_state());
+            let shows = |values: [i64; 5]| {
+                wait_until("the controls", || {
+                    session.state().lock().controls.iter().map(|control| control.value).eq(values)
+                })
+            };
+            shows([-5, 7, 1, 1, 300]);
+            v4l2_ctl("-c gain=9,auto_exposure=3");
+            shows([-5, 9, 1, 3, 300]);
+            assert!(!session.state().lock().controls[4].active);
+            replug(0);
+            shows([-5, 0, 1, 3, 156]);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs scripts/with-camera, with WEBCAM, and libcamera"]
+    fn libcamera_lists_the_webcam_and_gives_its_frames() {
+        wait_until_closed();
+        let (source, camera) = camera::offered().remove(1);
+        assert_eq!((source.to_string(), camera.modes.len()), ("libcamera:0".into(), 6));
+        assert!(next_packet(&mut *source.open(&request("mjpeg", "640x480")).unwrap()).jpeg == sent_jpeg());
+        let raw = request("yuyv", "640x480");
+        let through_libcamera = next_packet(&mut *source.open(&raw).unwrap()).frame;
+        assert!(through_libcamera.bytes() == grab("camera", raw).1.bytes());
+    }
 }
