@@ -103,14 +103,25 @@ impl<T: Numeric> Row<'_, T> {
         range: RangeInclusive<T>,
         style: impl FnOnce(Slider<'_>) -> Slider<'_>,
     ) {
+        self.slider_over_part(ui, range.clone(), range, style);
+    }
+
+    /// The slider covers only `part` of the `range` that can be typed.
+    pub fn slider_over_part(
+        self,
+        ui: &mut Ui,
+        part: RangeInclusive<T>,
+        range: RangeInclusive<T>,
+        style: impl FnOnce(Slider<'_>) -> Slider<'_>,
+    ) {
         let name = self.name;
         self.with(ui, |ui, value, width| {
             ui.spacing_mut().slider_width = width - NUMBER_WIDTH - ui.spacing().item_spacing.x;
             ui.spacing_mut().button_padding.x = 2.0;
             // A value from a flag or a preset may be beyond the slider, and must stay as it is.
-            let slider = Slider::new(value, range.clone()).show_value(false).clamping(SliderClamping::Edits);
+            let slider = Slider::new(value, part.clone()).show_value(false).clamping(SliderClamping::Edits);
             let slider = ui.add(style(slider)).accessible_name(name);
-            let speed = (range.end().to_f64() - range.start().to_f64()) / 500.0;
+            let speed = (part.end().to_f64() - part.start().to_f64()) / 500.0;
             let number = DragValue::new(value)
                 .range(range)
                 .clamp_existing_to_range(false)

@@ -73,10 +73,17 @@ fn levels(ui: &mut Ui, params: &mut Params, bits: u32, in_use: Option<Levels>) {
         (None, None) => ui.weak("The top 8 bits"),
     });
     let Levels { mut low, mut high } = shown;
+    // A thermal scene may span a fortieth of the range. The sliders cover its surroundings, and hold still in a drag.
+    let (room, id) = ((high - low).max(16), ui.scope_id().with("levels"));
+    let held = ui
+        .data(|data| data.get_temp(id))
+        .filter(|_| ui.input(|input| input.pointer.any_down() || input.pointer.any_released()));
+    let (start, end) = held.unwrap_or((low.saturating_sub(room), high.saturating_add(room).min(most)));
+    ui.data_mut(|data| data.insert_temp(id, (start, end)));
     Row { name: "Black", tip: "The sample that becomes 0", value: &mut low, default: shown.low }
-        .slider(ui, 0..=most - 1);
+        .slider_over_part(ui, start..=end - 1, 0..=most - 1, |slider| slider);
     Row { name: "White", tip: "The sample that becomes 255", value: &mut high, default: shown.high }
-        .slider(ui, 1..=most);
+        .slider_over_part(ui, start + 1..=end, 1..=most, |slider| slider);
     if low != shown.low {
         params.levels = Some(Levels { low, high: high.max(low + 1) });
     } else if high != shown.high {

@@ -40,7 +40,7 @@ pub fn probe(ui: &Ui, pointer: Pos2, probe: &Probe, params: &Params) {
         format!("x {:<5} y {:<5}\n{}", probe.point.x, probe.point.y, stored.join("  ").to_uppercase());
     for &(output, value) in &probe.values {
         let value = if value.fract() != 0.0 { format!("{value:.2e}") } else { value.to_string() };
-        text += &format!("\n{:<10}{value:>9}", output_name(output, params));
+        text += &format!("\n{:<12}{value:>9}", output_name(output, params));
     }
     // It opens towards the middle, where there is room.
     let inward = ui.max_rect().center() - pointer;
