@@ -102,6 +102,9 @@ fn a_stack_or_a_stream_that_is_cut_or_damaged_keeps_its_good_frames_and_fails() 
     damaged[20_000] ^= 1;
     let ran = analyze(&damaged, "");
     assert_eq!((ran.status, ran.column("frame")), (Some(1), json!([0, 2, 3, 4])));
+    let with_gaps = |gap: &[u8]| analyze(&[&input("colour.png"), gap].concat().repeat(3), "");
+    assert_eq!(with_gaps(b"\r\n--frame\r\nContent-Type: image/png\r\n\r\n").ok().len(), 3);
+    with_gaps(&[1; 99]).fails(1, "is no picture");
     run_with_input(&mut framescope("analyze -"), &input("colour.tiff").repeat(2))
         .fails(1, "one after another");
 }

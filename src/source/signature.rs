@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read};
 use super::stream::y4m;
 
 /// Enough for every signature.
-pub(super) const LENGTH: usize = 12;
+const LENGTH: usize = 12;
 /// How much text may stand before a stream: some camera tools print to the same output.
 const MOST_LEADING_TEXT: u64 = 4096;
 

@@ -16,7 +16,7 @@ use crate::{
         Error, Outcome, Packet, Result,
         error::quoted,
         picture::{self, checked_size},
-        signature::{self, Signature},
+        signature::{Head, Signature},
     },
 };
 
@@ -24,6 +24,7 @@ use crate::{
 const MOST_SPARE_BYTES: u64 = 256 << 20;
 const MOST_BYTES_A_PIXEL: u64 = 9;
 const MOST_PNM_BYTES: u64 = 2 << 30;
+const LONGEST_TRAILER: u64 = 16 << 20;
 
 #[derive(Default)]
 pub(super) struct Reader {
@@ -58,10 +59,7 @@ impl Reader {
         while input.fill_buf()?.first().is_some_and(u8::is_ascii_whitespace) {
             input.consume(1);
         }
-        let mut bytes = Vec::new();
-        // The shortest PNM is shorter than the other signatures.
-        let is_pnm = input.fill_buf()?.starts_with(b"P");
-        extend_to(if is_pnm { 3 } else { signature::LENGTH as u64 }, &mut bytes, input)?;
+        let mut bytes = read_signature(input)?;
         let signature = Signature::of(&bytes);
         let is_whole = match signature {
             Some(Signature::Png) => self.read_png(input, &mut bytes)?,
@@ -71,8 +69,7 @@ impl Reader {
             }
             // Only its decoder finds its end.
             Some(Signature::Pnm) => false,
-            // Programs append notes of their own to a single picture.
-            _ if bytes.is_empty() || frames == 1 => return Ok(Outcome::End),
+            _ if bytes.is_empty() || frames == 1 && is_trailer(&bytes, input)? => return Ok(Outcome::End),
             _ => return Err(Error::Cut { frames, detail: format!("{} is no picture", quoted(&bytes)) }),
         };
         match self.decode(signature, bytes, input, packet) {
@@ -138,6 +135,26 @@ impl Reader {
         }
         Ok(false)
     }
+}
+
+/// The first bytes of the next picture, after any lines of text such as a multipart header.
+fn read_signature(input: &mut impl BufRead) -> Result<Vec<u8>> {
+    // The shortest PNM is shorter than the other signatures.
+    if input.fill_buf()?.starts_with(b"P") {
+        let mut bytes = Vec::new();
+        return extend_to(3, &mut bytes, input).map(|_| bytes);
+    }
+    let Head { mut bytes, text } = Head::read(input, true)?;
+    Ok(bytes.split_off(text))
+}
+
+/// Whether `start` and the rest of `input` are some program's note after a picture, and hide no more pictures.
+fn is_trailer(start: &[u8], input: &mut impl Read) -> Result<bool> {
+    let mut rest = start.to_vec();
+    let is_long = extend_to(LONGEST_TRAILER, &mut rest, input)?;
+    let is_picture =
+        |start: usize| matches!(Signature::of(&rest[start..]), Some(Signature::Png | Signature::WebP));
+    Ok(!is_long && !(0..rest.len()).any(is_picture))
 }
 
 /// Some writers leave the file's length at 0, so that of the rows counts too.
