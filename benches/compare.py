@@ -118,7 +118,9 @@ class Comparison:
     def types(self) -> None:
         def row(name: str) -> list[str]:
             # The scene is drawn on several threads, whose count varies a little.
-            count = instructions_a_pixel([self.options.neon_benchmarks, "--repeat", name], 1920 * 1080, more=60)
+            count = instructions_a_pixel(
+                [self.options.neon_benchmarks, "--repeat", name], 1920 * 1080, more=60
+            )
             return [f"`{name}`", f"{count:.2f}"]
 
         names = ["suppress_f32", "suppress_half", "min_max_location_s16", "min_max_location_f32"]
