@@ -100,6 +100,8 @@ fn fetch(url: &Url) -> Result<(Helper, std::io::PipeReader)> {
         "--anyauth",
     ]);
     command.args(["--location", "--proto", "=http,https", "--config", "-"]);
+    // Only Linux ends a silent helper together with framescope.
+    command.args(["--connect-timeout", "30", "--speed-time", "30"]);
     // Every user can see a command line, so the address goes to its input.
     let config = format!("url = \"{}\"\n", url.0.replace('\\', r"\\").replace('"', "\\\""));
     Helper::start(command, "curl", Wiring::Fed(Box::new(Cursor::new(config))), |_| ())
