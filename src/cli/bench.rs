@@ -11,7 +11,7 @@ use crate::{
     bench::{Bench, Comparison, Stage, Twin},
     kernels::Cpu,
     pipeline::{DecodedFrame, Detector},
-    telemetry::Spread,
+    telemetry::{Spread, cpu_name},
 };
 
 const MOST_FRAMES: u64 = 16;
@@ -106,11 +106,4 @@ pub(super) const SCALAR_HEADING: &str = "   scalar µs  speed-up  outputs";
 pub(super) fn scalar_columns(comparison: &Comparison) -> String {
     let Some(Twin { scalar_us, speedup, equal, .. }) = &comparison.twin else { return String::new() };
     format!("{scalar_us:>12.1}{speedup:>9.1}x  {}", if *equal { "equal" } else { "DIFFERENT" })
-}
-
-pub(super) fn cpu_name() -> String {
-    let mut system = sysinfo::System::new();
-    system.refresh_cpu_list(sysinfo::CpuRefreshKind::nothing());
-    let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|brand| !brand.is_empty());
-    brand.unwrap_or(std::env::consts::ARCH).into()
 }

@@ -16,7 +16,7 @@ use crate::{
     kernels::Cpu,
     pipeline::{Countdown, Job, Processed, RunLimit, Session, SharedState},
     source::Spec,
-    telemetry::{Profile, Statistics, Step},
+    telemetry::{Profile, Statistics, Step, cpu_name},
 };
 
 const USUAL_DURATION: Duration = Duration::from_secs(5);
@@ -77,11 +77,11 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     }
     let printed = if outputs.json {
         let mut report = serde_json::to_value(&profile)?;
-        (report["cpu"], report["simd"]) = (bench::cpu_name().into(), simd.to_string().into());
+        (report["cpu"], report["simd"]) = (cpu_name().into(), simd.to_string().into());
         (report["threads"], report["kernels"]) = (threads.into(), serde_json::to_value(kernels)?);
         print(report)
     } else {
-        print(table(&profile, &format!("{}, {simd}, threads: {threads}", bench::cpu_name()), &kernels)?)
+        print(table(&profile, &format!("{}, {simd}, threads: {threads}", cpu_name()), &kernels)?)
     };
     ending.and(finished).and(printed)
 }
