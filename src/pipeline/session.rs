@@ -9,7 +9,7 @@ use crossbeam_channel::{Receiver, select_biased};
 
 use super::{
     Analysis, Analyzer, Capture, DecodedFrame, Decoding, Delivery, Error, Origin, Params, Pool, Pooled,
-    SharedState, Wanted, decoding::Decoded, mailbox::Mailbox,
+    SharedState, Standings, Wanted, decoding::Decoded, mailbox::Mailbox, race::Race,
 };
 use crate::telemetry::{FrameCost, Step};
 
@@ -35,6 +35,8 @@ pub struct Processed {
     pub analysis: Result<Arc<Pooled<Analysis>>, Error>,
     /// The result of its pinned parameters, if it has any.
     pub pinned: Option<Result<Arc<Pooled<Analysis>>, Error>>,
+    /// How the race stands, if the job has one.
+    pub race: Option<Result<Standings, Error>>,
     /// False if this is the last frame again, under a new job.
     pub is_new_frame: bool,
 }
@@ -70,6 +72,7 @@ impl Session {
             state: state.clone(),
             own: Side::default(),
             pinned: None,
+            race: None,
             last_finished: None,
             outbox,
         };
@@ -131,6 +134,7 @@ struct ProcessingThread {
     state: SharedState,
     own: Side,
     pinned: Option<Side>,
+    race: Option<Race>,
     last_finished: Option<Instant>,
     /// Is dropped last, which tells that the rest has been.
     outbox: Mailbox<Processed>,
@@ -194,13 +198,33 @@ impl ProcessingThread {
             });
             side.analyze(frame, params, &job.wanted)
         });
+        // Before the result is posted, so that the window is not painting it meanwhile.
+        let race = analysis.as_ref().ok().and_then(|analysis| self.race(frame, analysis, is_new_frame));
         let replaced =
-            self.outbox.post(Processed { frame: Arc::clone(frame), job, analysis, pinned, is_new_frame });
+            self.outbox.post(Processed { frame: Arc::clone(frame), job, analysis, pinned, race, is_new_frame });
         self.state.announce(|state| {
             state.progress.processed += u64::from(is_new_frame);
             state.statistics.lost.display +=
                 u64::from(is_new_frame && replaced.is_some_and(|old| old.is_new_frame));
         });
+    }
+
+    fn race(
+        &mut self,
+        frame: &DecodedFrame,
+        live: &Analysis,
+        is_new_frame: bool,
+    ) -> Option<Result<Standings, Error>> {
+        if !self.job.wanted.race {
+            self.race = None;
+            return None;
+        }
+        let started = Instant::now();
+        let standings = self.race.get_or_insert_default().run(frame.view(), &self.job.params, live, is_new_frame);
+        if is_new_frame {
+            self.state.lock().statistics.record(Step::Race, frame.index(), started, started.elapsed());
+        }
+        Some(standings)
     }
 
     fn record_times(

@@ -90,7 +90,7 @@ impl Profile {
         }
         let load = |step| rate(step) * series(step).mean_seconds(cutoff);
         let decoders = statistics.decoders.max(1) as f64;
-        let busy = load(Step::Decode) / decoders + load(Step::Processing);
+        let busy = load(Step::Decode) / decoders + load(Step::Processing) + load(Step::Race);
         (profile.limited_by, profile.verdict) =
             profile.judge(rate(Step::Processing), busy, decoders, conditions);
         if statistics.last_outage_end > cutoff {

@@ -21,6 +21,8 @@ pub enum Step {
     GpuCompute,
     /// Reading the GPU's result.
     GpuReadback,
+    /// The race, while the window shows it.
+    Race,
     /// Laying out the window.
     Interface,
     /// Handing the visible planes to the GPU.
@@ -32,9 +34,9 @@ pub enum Step {
 }
 
 impl Step {
-    pub(crate) const ALL: [Self; 10] = {
+    pub(crate) const ALL: [Self; 11] = {
         use Step::*;
-        [CaptureWait, Decode, Processing, GpuUpload, GpuCompute, GpuReadback, Interface, Upload, Paint, Age]
+        [CaptureWait, Decode, Processing, GpuUpload, GpuCompute, GpuReadback, Race, Interface, Upload, Paint, Age]
     };
 
     /// The name to show.
@@ -46,6 +48,7 @@ impl Step {
             Self::GpuUpload => "GPU upload",
             Self::GpuCompute => "GPU compute",
             Self::GpuReadback => "GPU readback",
+            Self::Race => "race",
             Self::Interface => "interface",
             Self::Upload => "upload",
             Self::Paint => "paint",

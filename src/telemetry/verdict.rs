@@ -55,6 +55,11 @@ impl Profile {
         // Frames also go missing when they come in bursts, which is no fault of the thread that takes them.
         let overloaded = processed_fps < KEEPING_UP * offered && busy > 0.6;
         let behind = format!("too slow for the source's {offered:.0} fps");
+        if let race @ 0.001.. = self.median(Step::Race)
+            && overloaded
+        {
+            return (Limit::Processing, format!("The race takes {race:.1} ms a frame, so some are left out."));
+        }
         if overloaded && decode / decoders > processing {
             let advice = "try an uncompressed format or a smaller size";
             return (Limit::Decode, format!("Decoding takes {decode:.1} ms a frame, {behind}: {advice}."));

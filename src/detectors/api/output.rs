@@ -121,6 +121,8 @@ pub struct Wanted {
     pub waveform: bool,
     /// Nobody looks at the frame itself, so the rest of it need not be decoded.
     pub(crate) only_channel: bool,
+    /// In a session, the race of the plain loops against SIMD.
+    pub(crate) race: bool,
 }
 
 impl Wanted {
@@ -131,6 +133,7 @@ impl Wanted {
         gradient_counts: false,
         waveform: false,
         only_channel: false,
+        race: false,
     };
 
     /// What the window shows at first: the picture, the magnitude and the scopes.

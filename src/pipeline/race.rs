@@ -1,0 +1,118 @@
+//! The race: each live frame goes through the plain loops, through SIMD, and through SIMD on every core.
+//!
+//! The lanes run one after another on the processing thread, so none has another beside it. Each does the
+//! work of `bench`'s `pipeline` stage, and is timed by the same rule.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::{Analysis, Analyzer, Error, MinMaxDevice, Params, Wanted};
+use crate::{
+    image::FrameView,
+    kernels::SimdLevel,
+    telemetry::{Spread, cpu_name},
+};
+
+/// How long a lane repeats a frame, so that it meets warm caches and woken threads, as it would at full speed.
+const HEAT: Duration = Duration::from_millis(2);
+/// The same where no other frame may follow.
+const ONLY_HEAT: Duration = Duration::from_millis(20);
+/// The standings change no faster than a room can read them.
+const REFRESH: Duration = Duration::from_millis(500);
+/// The frames that the standings are the medians of.
+const HEATS: usize = 31;
+
+/// How the race stands. The times are for one frame.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Standings {
+    /// The CPU's name.
+    pub cpu: String,
+    /// The instruction set that the plain loops are up against.
+    pub simd: SimdLevel,
+    /// The threads of the last lane.
+    pub cores: usize,
+    /// The plain loops, on one thread.
+    pub plain_ms: f64,
+    /// SIMD, on one thread.
+    pub simd_ms: f64,
+    /// SIMD, on every core.
+    pub all_cores_ms: f64,
+    /// The frames raced with these parameters.
+    pub frames: u64,
+    /// Those of them in which any plane or figure differed between the lanes.
+    pub differing: u64,
+}
+
+#[derive(Default)]
+struct Lane {
+    analyzer: Analyzer,
+    analysis: Analysis,
+    times: Vec<Duration>,
+}
+
+impl Lane {
+    /// Keeps the fastest run, as the window and the camera's threads can only add to a time.
+    fn run(&mut self, frame: FrameView<'_>, live: &Analysis, params: &Params, heat: Duration) -> Result<(), Error> {
+        let (began, mut fastest) = (Instant::now(), Duration::MAX);
+        while fastest == Duration::MAX || began.elapsed() < heat {
+            self.analyzer.recall(live);
+            let start = Instant::now();
+            self.analyzer.rerun(frame, params, &Wanted::default(), &mut self.analysis)?;
+            fastest = fastest.min(start.elapsed());
+        }
+        self.times.drain(..self.times.len().saturating_sub(HEATS - 1));
+        self.times.push(fastest);
+        Ok(())
+    }
+
+    fn median_ms(&self) -> f64 {
+        Spread::of(self.times.iter().copied()).unwrap_or_default().median_ms
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Race {
+    params: Params,
+    lanes: [Lane; 3],
+    frames: u64,
+    differing: u64,
+    /// The times on show, and since when.
+    shown: Option<([f64; 3], Instant)>,
+}
+
+impl Race {
+    /// Races on `frame`, in which `params` have found `live`. A detector's history is that of `live`.
+    pub fn run(
+        &mut self,
+        frame: FrameView<'_>,
+        params: &Params,
+        live: &Analysis,
+        is_new_frame: bool,
+    ) -> Result<Standings, Error> {
+        if self.params != *params {
+            self.lanes.iter_mut().for_each(|lane| lane.times.clear());
+            (self.params, self.frames, self.differing, self.shown) = (params.clone(), 0, 0, None);
+        }
+        let simd = params.simd.filter(|level| !level.is_scalar()).unwrap_or_else(SimdLevel::best);
+        let cores = Params::default().thread_count();
+        let heat = if is_new_frame && self.frames > 0 { HEAT } else { ONLY_HEAT };
+        for (lane, (simd, threads)) in
+            self.lanes.iter_mut().zip([(SimdLevel::scalar(), 1), (simd, 1), (simd, cores)])
+        {
+            let params =
+                Params { simd: Some(simd), threads: Some(threads), minmax: MinMaxDevice::Cpu, ..params.clone() };
+            lane.run(frame, live, &params, heat)?;
+        }
+        if is_new_frame || self.frames == 0 {
+            let [plain, others @ ..] = &self.lanes;
+            self.frames += 1;
+            self.differing += u64::from(others.iter().any(|lane| lane.analysis != plain.analysis));
+        }
+        self.shown.take_if(|shown| shown.1.elapsed() >= REFRESH);
+        let medians = || (self.lanes.each_ref().map(Lane::median_ms), Instant::now());
+        let [plain_ms, simd_ms, all_cores_ms] = self.shown.get_or_insert_with(medians).0;
+        let Self { frames, differing, .. } = *self;
+        Ok(Standings { cpu: cpu_name().into(), simd, cores, plain_ms, simd_ms, all_cores_ms, frames, differing })
+    }
+}
