@@ -119,9 +119,8 @@ fn briefly(runs: usize, elapsed: Duration) -> bool {
     runs >= 16 || elapsed.as_millis() > if runs > 1 { 30 } else { 150 }
 }
 
-/// The first run is left out if there are others, as it allocates the outputs.
 fn warm_median_us(times: &[Duration]) -> f64 {
-    Spread::of(times.iter().skip(usize::from(times.len() > 1)).copied()).unwrap_or_default().median_ms * 1e3
+    Spread::when_warm(times).median_ms * 1e3
 }
 
 /// Times each stage that `result` used for a moment, on its frame and one thread, beside its twin.

@@ -6,17 +6,17 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ArgMatches;
 use crossbeam_channel::select_biased;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Input, Interrupted, print, remark, signals};
+use super::{Input, Interrupted, Plan, Usage, print, remark, signals};
 use crate::{
     export::PlaneFolder,
     pipeline::{
-        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, Params, RunLimit,
-        SharedState, Wanted,
+        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, RunLimit, SharedState,
+        Wanted,
     },
     source::{Kind, SourceInfo, Spec},
     telemetry::{Profile, Statistics},
@@ -37,17 +37,18 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let Arguments { input, save_planes } = arguments;
-    let params = input.params(matches)?;
-    input.claims()?;
+    let plan = input.plan(matches)?;
+    ensure!(plan.selection.source.is_some(), Usage("give a SOURCE, as the preset has none".into()));
+    plan.claims()?;
     let save_planes = save_planes.as_deref().map(PlaneFolder::claim).transpose()?;
     signals::catch(|| ())?;
     let wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
     let (mut analyzer, mut analysis, mut progress) = (Analyzer::default(), Analysis::default(), None);
     let shares_terminal = io::stdout().is_terminal();
-    each_frame(input, input.frames, (&params, true), |frame, source| {
-        analyzer.run(frame.view(), &params, wanted.clone(), &mut analysis)?;
+    each_frame(&plan, plan.frames, true, |frame, source| {
+        analyzer.run(frame.view(), &plan.params, wanted.clone(), &mut analysis)?;
         save_planes.iter().try_for_each(|folder| folder.save(frame.index(), &analysis))?;
-        let total = source.frame_count.into_iter().chain(input.frames).min();
+        let total = source.frame_count.into_iter().chain(plan.frames).min();
         let (bar, line) = (
             progress.get_or_insert_with(|| progress_bar(total)),
             serde_json::to_string(&analysis.report(frame.index()).at(frame.time()))?,
@@ -61,18 +62,18 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
 ///
 /// Damaged frames are passed over. In a file they make the whole a failure, once the rest is done.
 pub(super) fn each_frame(
-    input: &Input,
+    plan: &Plan,
     most: Option<u64>,
-    (params, only_channel): (&Params, bool),
+    only_channel: bool,
     mut take: impl FnMut(DecodedFrame, &SourceInfo) -> Result<()>,
 ) -> Result<()> {
     let state = SharedState::new(Statistics::new(1, None), || ());
-    let is_stream = matches!(input.source, Some(Spec::File(_) | Spec::Stdin));
+    let is_stream = matches!(plan.selection.source, Some(Spec::File(_) | Spec::Stdin));
     let delivery = Delivery::Every { most: most.unwrap_or(u64::MAX) };
-    let (_capture, frames) = Capture::start(input.origin(Spec::Demo), delivery, &state);
+    let (_capture, frames) = Capture::start(plan.origin(Spec::Demo), delivery, &state);
     let mut countdown = Countdown::new(RunLimit { frames: most, duration: None });
     let (mut decoding, mut source) = (Decoding::new(frames, state.clone()), None);
-    decoding.follow(params, only_channel);
+    decoding.follow(&plan.params, only_channel);
     let mut is_waiting = false;
     let ending = loop {
         let ending = countdown.check(&state.lock());

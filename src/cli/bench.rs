@@ -34,18 +34,18 @@ pub(super) struct Arguments {
 }
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
-    let params = arguments.input.params(matches)?;
-    let mut frames = Vec::new();
-    let most = arguments.input.frames.unwrap_or(MOST_FRAMES).min(MOST_FRAMES);
-    each_frame(&arguments.input, Some(most), (&params, false), |frame, _| {
+    let plan = arguments.input.plan(matches)?;
+    let (params, mut frames) = (&plan.params, Vec::new());
+    let most = plan.frames.unwrap_or(MOST_FRAMES).min(MOST_FRAMES);
+    each_frame(&plan, Some(most), false, |frame, _| {
         frames.push(frame);
         Ok(())
     })?;
     ensure!(!frames.is_empty(), "the source gave no frame");
 
     let stages =
-        if arguments.stage.is_empty() { &Stage::usual(&params, Detector::all()) } else { &arguments.stage };
-    let mut bench = Bench::new(frames.iter().map(DecodedFrame::view), &params, stages)?;
+        if arguments.stage.is_empty() { &Stage::usual(params, Detector::all()) } else { &arguments.stage };
+    let mut bench = Bench::new(frames.iter().map(DecodedFrame::view), params, stages)?;
     let (frame, cpu) = (frames[0].view(), params.configure(Cpu::new())?);
     let (size, region) = (frame.size(), params.region(frame)?.size);
     let (cpu_name, simd, threads) = (cpu_name(), cpu.simd(), cpu.threads_for(region));

@@ -3,6 +3,7 @@
 mod analyze;
 mod bench;
 mod devices;
+mod input;
 mod outputs;
 mod profile;
 mod signals;
@@ -10,33 +11,20 @@ mod window;
 
 use std::{
     io::{self, Write},
-    path::PathBuf,
     process::ExitCode,
 };
 
 use anyhow::Result;
-use clap::{
-    ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand,
-    builder::{OsStringValueParser, TypedValueParser},
-    parser::ValueSource,
-};
-use strum::VariantArray;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::{
-    export::Claims,
-    pipeline::{Origin, Params, preset},
-    source::{
-        Pattern, Request, Spec,
-        camera::{Selector, Setting},
-        pictures_in, registered, without_secrets,
-    },
-    text::list,
-};
+use self::input::{Input, Plan};
+use crate::source::without_secrets;
 
 const EXAMPLES: &str = "\
 Examples:
   framescope                                    the first camera that works, or else the demo
   framescope demo --detector edges --low 40     tune Canny by eye
+  framescope --race --present                   SIMD against plain loops, in full screen
   framescope clip.mp4 --preset tuned.toml       a file, with saved parameters
   framescope analyze clip.y4m > figures.jsonl   one JSON line a frame
   framescope profile camera --size 1920x1080    what limits the frame rate?
@@ -58,7 +46,7 @@ enum Command {
     /// List cameras and their modes
     Devices(devices::Arguments),
     /// Print one JSON line of figures for each frame
-    #[command(mut_arg("source", |source| source.required(true)))]
+    #[command(mut_arg("source", |source| source.required_unless_present("preset")))]
     Analyze(analyze::Arguments),
     /// Run live without a window, then say what limits the frame rate
     Profile(profile::Arguments),
@@ -71,81 +59,10 @@ enum Command {
     },
 }
 
-/// The source, and what to compute from it.
-#[derive(Args)]
-struct Input {
-    /// camera:N, libcamera:N, a URL, gst:PIPELINE, demo, pattern:NAME, a file, a folder, or - for standard input
-    #[arg(value_parser = OsStringValueParser::new().try_map(Spec::parse), value_hint = clap::ValueHint::FilePath)]
-    #[arg(long_help = source_help())]
-    source: Option<Spec>,
-    /// Stop after this many frames
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
-    frames: Option<u64>,
-    /// Read parameters from a TOML file; flags override it
-    #[arg(long, value_name = "FILE")]
-    preset: Option<PathBuf>,
-    #[command(flatten)]
-    request: Request,
-    /// Set a camera's control, named as v4l2-ctl spells it; may be repeated
-    #[arg(long = "control", value_name = "NAME=VALUE", value_delimiter = ',', help_heading = "Source")]
-    controls: Vec<Setting>,
-    #[command(flatten)]
-    params: Params,
-}
-
-fn source_help() -> String {
-    let own = registered().into_iter().map(|own| format!("\n{}: {}", own.name, own.help));
-    let usual = "camera, camera:N, a device path, libcamera:N, an http://, https:// or rtsp:// URL, gst:PIPELINE, \
-                 demo, pattern:NAME, a file, a folder of pictures, \
-                 numbered pictures such as seq/%04d.png, or - for standard input";
-    format!("{usual}\n\nThe patterns are {}.{}", list(Pattern::VARIANTS), own.collect::<String>())
-}
-
-impl Input {
-    /// The flags that were given, over the preset if there is one and otherwise over `base`.
-    fn params_over(&self, base: &Params, matches: &ArgMatches) -> Result<Params> {
-        let preset = self.preset.as_deref().map(preset::load).transpose()?;
-        // The ids of the derived flags have underscores, and those of the detectors' do not.
-        let given = |key: &str| {
-            let id = matches.ids().find(|id| id.as_str().replace('_', "-") == key);
-            id.and_then(|id| matches.value_source(id.as_str())) == Some(ValueSource::CommandLine)
-        };
-        let params = preset::overridden(preset.as_ref().unwrap_or(base), &self.params, given)?;
-        params.check().and(self.request.check()).map_err(Usage)?;
-        Ok(params)
-    }
-
-    /// The files that this run reads and prints to, which no other output may be.
-    fn claims(&self) -> Result<Claims> {
-        let mut claims = Claims::default();
-        match &self.source {
-            Some(Spec::File(path) | Spec::Camera(Selector::Path(path))) => {
-                claims.protect(path, "source");
-                let pictures = pictures_in(path).and_then(Result::ok).unwrap_or_default();
-                pictures.iter().for_each(|picture| claims.protect_name(picture, "source"));
-            }
-            Some(Spec::Stdin) => claims.protect_standard_input(),
-            _ => {}
-        }
-        self.preset.iter().for_each(|path| claims.protect(path, "preset"));
-        claims.claim_standard_output()?;
-        Ok(claims)
-    }
-
-    /// What to capture from: `usual` unless a source was named.
-    fn origin(&self, usual: Spec) -> Origin {
-        Origin::new(self.source.clone().unwrap_or(usual), self.request).with_controls(self.controls.clone())
-    }
-
-    fn params(&self, matches: &ArgMatches) -> Result<Params> {
-        self.params_over(&Params::default(), matches)
-    }
-}
-
 /// A command line that parses, but cannot be right.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}; see --help")]
-struct Usage(crate::Error);
+struct Usage(String);
 
 /// Standard output was closed by its reader, which is no failure.
 #[derive(Debug, thiserror::Error)]

@@ -7,16 +7,16 @@ use clap::ArgMatches;
 
 use super::{
     Input, bench,
-    outputs::{self, Outputs},
+    outputs::{self, Outputs, Pictures},
     print, remark, signals,
 };
 use crate::{
     bench::{Comparison, sample_briefly},
     export::{Recorder, Saves},
-    kernels::Cpu,
+    link::Summary,
     pipeline::{Countdown, Job, Processed, RunLimit, Session, SharedState},
     source::Spec,
-    telemetry::{Profile, Statistics, Step, cpu_name},
+    telemetry::{Profile, Statistics, Step},
 };
 
 const USUAL_DURATION: Duration = Duration::from_secs(5);
@@ -43,17 +43,17 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
-    let Arguments { input, outputs, .. } = arguments;
-    let params = input.params(matches)?;
+    let plan = arguments.input.plan(matches)?;
+    let (outputs, params) = (&arguments.outputs, &plan.params);
     signals::catch(|| ())?;
-    let saves = outputs.start(input.claims()?, input, &params, None)?;
-    let origin = input.origin(Spec::Automatic);
+    let saves = outputs.start(plan.claims()?, &plan, Pictures::default())?;
+    let origin = plan.origin(Spec::Automatic);
     let mut job = Job { params: params.clone(), ..Job::default() };
     job.wanted.only_channel = true;
     let state = SharedState::new(Statistics::new(HISTORY, saves.trace_sink()), || ());
     let session = Session::start(origin.tapped(saves.recording(Recorder::tap)), job, state);
 
-    let (frames, mut last) = (input.frames, None);
+    let (frames, mut last) = (plan.frames, None);
     let duration = arguments.seconds.or(frames.is_none().then_some(USUAL_DURATION));
     let ending = watch(&session, RunLimit { frames, duration }, &saves, &mut last);
     let (profile, remarks) = {
@@ -69,19 +69,17 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
         bail!("no frames came from the source; lost: {}", profile.lost);
     };
 
-    let cpu = params.configure(Cpu::new())?;
-    let (simd, threads) = (cpu.simd(), cpu.threads_for(params.region(last.frame.view())?.size));
+    let summary = Summary::of(profile, Some(&last));
     let (kernels, are_all) = sample_briefly(last)?;
     if !are_all {
         remark("some kernels take too long on this frame to be timed here; `framescope bench` has them all");
     }
     let printed = if outputs.json {
-        let mut report = serde_json::to_value(&profile)?;
-        (report["cpu"], report["simd"]) = (cpu_name().into(), simd.to_string().into());
-        (report["threads"], report["kernels"]) = (threads.into(), serde_json::to_value(kernels)?);
+        let mut report = serde_json::to_value(&summary)?;
+        report["kernels"] = serde_json::to_value(kernels)?;
         print(report)
     } else {
-        print(table(&profile, &format!("{}, {simd}, threads: {threads}", cpu_name()), &kernels)?)
+        print(table(&summary, &kernels)?)
     };
     ending.and(finished).and(printed)
 }
@@ -117,7 +115,11 @@ fn watch(session: &Session, limit: RunLimit, saves: &Saves, last: &mut Option<Pr
     }
 }
 
-fn table(profile: &Profile, machine: &str, kernels: &[Comparison]) -> Result<String> {
+fn table(summary: &Summary, kernels: &[Comparison]) -> Result<String> {
+    let Summary { profile, cpu, simd, threads, .. } = summary;
+    let machine = simd
+        .zip(*threads)
+        .map_or(cpu.clone(), |(simd, threads)| format!("{cpu}, {simd}, threads: {threads}"));
     let Profile { source, fps, source_fps, captured, frames, lost, verdict, .. } = profile;
     let mode = profile.mode.map(|mode| mode.to_string()).unwrap_or_default();
     let nominal = profile.nominal_fps.map(|fps| format!(" of a nominal {fps:.1}")).unwrap_or_default();

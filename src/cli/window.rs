@@ -1,12 +1,13 @@
 //! `framescope` with no subcommand: the window or, where there can be none, a profile.
 
-use std::path::PathBuf;
-
 use anyhow::{Result, ensure};
 use clap::ArgMatches;
 
-use super::{profile, remark};
-use crate::text::{UnknownName, choices, unknown};
+use super::{outputs::Pictures, profile, remark};
+use crate::{
+    pipeline::preset::layout::Layout,
+    text::{UnknownName, choices, unknown},
+};
 
 /// The graphics interface that the window is drawn with.
 #[derive(
@@ -33,9 +34,8 @@ enum Renderer {
 #[derive(clap::Args)]
 #[group(id = "window")]
 pub(super) struct Arguments {
-    /// Save the window as a PNG when it stops
-    #[arg(long, value_name = "FILE.png")]
-    screenshot: Option<PathBuf>,
+    #[command(flatten)]
+    pictures: Pictures,
     /// The window's size in points
     #[arg(long, value_name = "WxH")]
     window_size: Option<crate::image::Size>,
@@ -50,6 +50,8 @@ pub(super) struct Arguments {
     pi_limits: bool,
     #[command(flatten)]
     live: profile::Arguments,
+    #[command(flatten)]
+    layout: Layout,
 }
 
 pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
@@ -61,7 +63,8 @@ pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
         return show(arguments, matches);
     }
     let reason = if has_display { "this build has no window" } else { "there is no display" };
-    ensure!(arguments.screenshot.is_none(), "{reason}, so no screenshot can be taken");
+    ensure!(arguments.pictures.screenshot.is_none(), "{reason}, so no screenshot can be taken");
+    ensure!(arguments.pictures.export.is_none(), "{reason}, so there are no tiles to export");
     remark(format_args!("{reason}, so this is `framescope profile` instead"));
     profile::run(&arguments.live, matches)
 }
@@ -77,13 +80,29 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     };
 
     let profile::Arguments { input, outputs, seconds } = &arguments.live;
-    let (limit, mut claims) = (RunLimit { frames: input.frames, duration: *seconds }, input.claims()?);
     // A run that stops by itself is a script's, and must not depend on the last one.
-    let settings_file = SettingsFile::usual().filter(|_| !arguments.fresh && !limit.is_set());
-    settings_file.iter().for_each(|file| claims.protect(&file.0, "settings file"));
+    let is_unattended = input.frames.is_some() || seconds.is_some();
+    let settings_file = SettingsFile::usual().filter(|_| !arguments.fresh && !is_unattended);
     let (mut settings, notice) = settings_file.as_ref().map(SettingsFile::load).unwrap_or_default();
     notice.iter().for_each(remark);
-    settings.params = input.params_over(&settings.params, matches)?;
+    let plan = input.plan_over(&settings.params, matches)?;
+    let (limit, mut claims) = (RunLimit { frames: plan.frames, duration: *seconds }, plan.claims()?);
+    settings_file.iter().for_each(|file| claims.protect(&file.0, "settings file"));
+    settings.params = plan.params.clone();
+    settings.adopt(&plan.layout);
+    settings.arrange(&arguments.layout);
+    arguments
+        .layout
+        .tiles
+        .iter()
+        .try_for_each(|tiles| tiles.check(plan.params.detector))
+        .map_err(super::Usage)?;
+    // Anybody may be at a kiosk's keys.
+    let settings_file = settings_file.filter(|_| !settings.present);
+    if settings.present {
+        // Cut to the screen, this fills it even where no window manager grants full screen.
+        settings.window_size = [3840.0, 2160.0];
+    }
     if let Some(size) = arguments.window_size {
         settings.window_size = [size.width as f32, size.height as f32];
     }
@@ -92,17 +111,16 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     let (quit, folders) = (Quit::default(), Folders::default());
     let on_signal = quit.clone();
     super::signals::catch(move || on_signal.request())?;
-    let saves = outputs.start(claims, input, &settings.params, arguments.screenshot.as_deref())?;
-    let (host, link) = Host::start(limit, input.controls.clone(), saves.clone(), folders.output.clone());
+    let saves = outputs.start(claims, &plan, arguments.pictures.clone())?;
+    let (host, link) = Host::start(limit, saves.clone(), folders.output.clone());
     let launch = Launch {
         link,
-        spec: input.source.clone().unwrap_or_default(),
-        request: input.request,
+        selection: plan.selection,
         ending: settings_file.map(|file| Ending::remembering(file, &settings)).unwrap_or_default(),
         settings,
         notice,
         folders,
-        is_unattended: limit.is_set(),
+        is_unattended,
         saves,
         quit,
     };
@@ -114,8 +132,8 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     });
     let (ending, saves, json) = (launch.ending.clone(), launch.saves.clone(), outputs.json);
     ui::run(launch, Graphics { backends, pi_limits: arguments.pi_limits }, move || {
-        let (profile, ended, saved) = (host.finish(), ending.finish(), super::outputs::finish(&saves));
-        let report = || if json { super::print(serde_json::to_string(&profile)?) } else { Ok(()) };
+        let (summary, ended, saved) = (host.finish(), ending.finish(), super::outputs::finish(&saves));
+        let report = || if json { super::print(serde_json::to_string(&summary)?) } else { Ok(()) };
         super::status_of(ended.and_then(|()| saved.and(report())))
     })
 }

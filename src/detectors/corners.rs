@@ -38,6 +38,7 @@ pub(super) static DESCRIPTION: Description = Description {
     // At the scalar level the finder runs plain loops.
     plain: Some(|| Box::<CornerFinder>::default()),
     parameters: &[&SCORE, &QUALITY, &MIN_DISTANCE, &MAX_CORNERS, &HALF_PRECISION, &BLUR],
+    main: Some(&MAX_CORNERS),
     outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RESPONSE, CORNERS],
     result_name: Some("peaks"),
     reach: Some(gradient::REACH),

@@ -26,6 +26,7 @@ pub(super) static DESCRIPTION: Description = Description {
     // At the scalar level the finder runs plain loops.
     plain: Some(|| Box::<EdgeFinder>::default()),
     parameters: &[&LOW, &HIGH, &BLUR],
+    main: Some(&HIGH),
     outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RIDGES, COUNT],
     reach: Some(gradient::REACH),
     opencv: Some(in_opencv),

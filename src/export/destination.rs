@@ -5,7 +5,7 @@
 
 use std::{
     fs::{self, File},
-    io::{self, Read, Write},
+    io::{self, Read, Seek, SeekFrom, Write},
     path::{Path, PathBuf},
 };
 
@@ -14,8 +14,8 @@ use tempfile::NamedTempFile;
 
 use super::Error;
 
-/// How much of a file is read to tell its kind.
-const HEAD_BYTES: u64 = 256;
+/// How much of each end of a file is read to tell its kind.
+const END_BYTES: u64 = 256;
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -24,8 +24,19 @@ const MOST_LINKS: usize = 40;
 pub struct FileKind {
     /// What the user calls it.
     pub name: &'static str,
-    /// Tells an earlier file of this kind by its first bytes. A kind without it never replaces a file.
+    /// Tells an earlier file of this kind by its first and last bytes. A kind without it never replaces a file.
     pub recognise: Option<fn(&[u8]) -> bool>,
+}
+
+impl FileKind {
+    /// The same kind, for a file that has to be new.
+    pub fn never_replacing(self) -> Self {
+        Self { recognise: None, ..self }
+    }
+}
+
+pub(super) fn has_mark(bytes: &[u8], mark: &str) -> bool {
+    bytes.windows(mark.len()).any(|text| text == mark.as_bytes())
 }
 
 #[derive(PartialEq)]
@@ -150,6 +161,25 @@ impl Destination {
         &self.path
     }
 
+    pub(super) fn kind(&self) -> FileKind {
+        self.kind
+    }
+
+    /// The whole path of the file that is being filled, for a program that has to seek in it.
+    pub(super) fn working_file(&self) -> Option<PathBuf> {
+        match &self.target {
+            Target::Stream(_) => None,
+            Target::New(_) => Some(resolve(&self.path)),
+            Target::Replacement(temporary) => Some(temporary.path().into()),
+        }
+    }
+
+    /// Writes `bytes` after whatever such a program has left.
+    pub(super) fn append(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.file()?.seek(SeekFrom::End(0))?;
+        self.write_all(bytes)
+    }
+
     /// Whether another program takes the bytes, and so may never do it.
     pub(super) fn is_stream(&self) -> bool {
         matches!(self.target, Target::Stream(_))
@@ -223,16 +253,22 @@ fn check_replaceable(path: &Path, kind: FileKind) -> Result<(), Error> {
     let Some(recognise) = kind.recognise else {
         return Err(Error::Exists { path: path.into(), kind: kind.name });
     };
-    let mut head = Vec::new();
-    if earlier.is_file() {
-        File::open(path).and_then(|file| file.take(HEAD_BYTES).read_to_end(&mut head)).map_err(failed)?;
-    }
-    match earlier.is_file() && (head.is_empty() || recognise(&head)) {
+    let ends = if earlier.is_file() { ends_of(path, earlier.len()).map_err(failed)? } else { Vec::new() };
+    match earlier.is_file() && (ends.is_empty() || recognise(&ends)) {
         false => Err(Error::OtherKind { path: path.into(), kind: kind.name }),
         // A rename takes no notice of the file's own permissions.
         true if earlier.permissions().readonly() => Err(failed(io::ErrorKind::PermissionDenied.into())),
         true => Ok(()),
     }
+}
+
+fn ends_of(path: &Path, length: u64) -> io::Result<Vec<u8>> {
+    let (mut file, mut ends) = (File::open(path)?, Vec::new());
+    for start in [0, length.saturating_sub(END_BYTES)] {
+        file.seek(SeekFrom::Start(start))?;
+        (&file).take(END_BYTES).read_to_end(&mut ends)?;
+    }
+    Ok(ends)
 }
 
 fn temporary_beside(real: &Path) -> io::Result<NamedTempFile> {

@@ -20,8 +20,8 @@ pub enum Error {
     Write { path: PathBuf, cause: io::Error },
     #[error("{} is incomplete, as nothing has read from it for {seconds} s", path.display())]
     Blocked { path: PathBuf, seconds: u64 },
-    #[error("the screenshot {} was not taken, as the window had gone or was hidden", path.display())]
-    NotDrawn { path: PathBuf },
+    #[error("the {kind} {} was not made, as the window had gone, was hidden or had no frame", path.display())]
+    NotDrawn { path: PathBuf, kind: &'static str },
     #[error("{cause}; {kept}")]
     Partial { cause: Box<Self>, kept: String },
     #[error("saving crashed. Please report this")]

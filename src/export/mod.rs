@@ -1,4 +1,4 @@
-//! Every file that is written: recordings, traces, planes, snapshots and screenshots.
+//! Every file that is written: recordings, traces, planes, snapshots, screenshots and exports.
 //!
 //! All of them go through [`Destination`], which has the one rule for what may be replaced.
 
@@ -13,12 +13,14 @@ mod spool;
 #[cfg(test)]
 mod tests;
 mod trace;
+mod video;
 
 pub use destination::{Claims, Destination, FileKind, under_new_name};
 pub use error::Error;
 pub use planes::PlaneFolder;
-pub use png::Screenshot;
+pub use png::{LastPicture, Picture};
 pub use recorder::{Recorded, Recorder};
-pub use saves::Saves;
+pub use saves::{OpenOutputs, Saves};
 pub use snapshot::snapshot;
 pub use trace::Trace;
+pub use video::Video;

@@ -8,7 +8,7 @@ use std::{
 
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
-use super::{Error, Recorder, Screenshot, Trace};
+use super::{Error, LastPicture, Recorder, Trace, Video};
 use crate::telemetry::SpanSink;
 
 /// How a save went, in a sentence.
@@ -18,11 +18,20 @@ type Outcome = Result<String, Arc<Error>>;
 #[derive(Clone, Default)]
 pub struct Saves(Arc<Mutex<Unfinished>>);
 
+/// The outputs that are being written.
+#[derive(Default)]
+pub struct OpenOutputs {
+    pub recorder: Option<Recorder>,
+    pub trace: Option<Trace>,
+    pub screenshot: Option<LastPicture>,
+    /// The tiles, as they are at the end.
+    pub picture: Option<LastPicture>,
+    pub video: Option<Video>,
+}
+
 #[derive(Default)]
 struct Unfinished {
-    recorder: Option<Recorder>,
-    trace: Option<Trace>,
-    screenshot: Option<Screenshot>,
+    open: OpenOutputs,
     running: Vec<JoinHandle<()>>,
     untold: Vec<Outcome>,
     /// Failures that the window has shown. They still decide how the run ends.
@@ -31,35 +40,37 @@ struct Unfinished {
 
 impl Saves {
     /// Takes charge of the outputs that a run starts with.
-    pub fn new(recorder: Option<Recorder>, trace: Option<Trace>, screenshot: Option<Screenshot>) -> Self {
-        Self(Arc::new(Mutex::new(Unfinished { recorder, trace, screenshot, ..Unfinished::default() })))
+    pub fn new(open: OpenOutputs) -> Self {
+        Self(Arc::new(Mutex::new(Unfinished { open, ..Unfinished::default() })))
     }
 
     /// What adds spans to the trace, if there is one.
     pub fn trace_sink(&self) -> Option<SpanSink> {
-        self.0.lock().trace.as_ref().map(Trace::sink)
+        self.open().trace.as_ref().map(Trace::sink)
     }
 
-    /// The screenshot that is to be taken, if any.
-    pub fn screenshot(&self) -> Option<MappedMutexGuard<'_, Screenshot>> {
-        MutexGuard::try_map(self.0.lock(), |unfinished| unfinished.screenshot.as_mut()).ok()
+    /// The open outputs. Hold them briefly, and use no other method meanwhile.
+    pub fn open(&self) -> MappedMutexGuard<'_, OpenOutputs> {
+        MutexGuard::map(self.0.lock(), |unfinished| &mut unfinished.open)
     }
 
     /// Asks `question` of the recording in progress, if any.
     pub fn recording<T>(&self, question: impl FnOnce(&Recorder) -> T) -> Option<T> {
-        self.0.lock().recorder.as_ref().map(question)
-    }
-
-    /// Takes charge of a new recording, when there is none.
-    pub fn start_recording(&self, recorder: Recorder) {
-        self.0.lock().recorder = Some(recorder);
+        self.open().recorder.as_ref().map(question)
     }
 
     /// Finishes the recording in the background, and then calls `done`.
     pub fn stop_recording(&self, done: impl FnOnce() + Send + 'static) {
-        let Some(recorder) = self.0.lock().recorder.take() else { return };
+        let Some(recorder) = self.open().recorder.take() else { return };
         recorder.stop();
         self.spawn(|| recorder.finish(), done);
+    }
+
+    /// The same for the video.
+    pub fn stop_video(&self, done: impl FnOnce() + Send + 'static) {
+        let Some(video) = self.open().video.take() else { return };
+        video.stop();
+        self.spawn(|| video.finish(), done);
     }
 
     /// Runs `save` in the background, and then calls `done`.
@@ -89,14 +100,12 @@ impl Saves {
     /// Finishes everything, whatever happens to any of it. Returns the news, and every failure of the run.
     pub fn finish(&self) -> Vec<Outcome> {
         self.stop_recording(|| ());
-        let (trace, screenshot, running) = {
-            let Unfinished { trace, screenshot, running, .. } = &mut *self.0.lock();
-            (trace.take(), screenshot.take(), std::mem::take(running))
-        };
-        let last = [
-            trace.and_then(|trace| trace.finish().transpose()),
-            screenshot.and_then(|screenshot| screenshot.finish().err().map(Err)),
-        ];
+        self.stop_video(|| ());
+        let OpenOutputs { trace, screenshot, picture, .. } = std::mem::take(&mut *self.open());
+        let running = std::mem::take(&mut self.0.lock().running);
+        let failure = |picture: Option<LastPicture>| picture?.finish().err().map(Err);
+        let last =
+            [trace.and_then(|trace| trace.finish().transpose()), failure(screenshot), failure(picture)];
         running.into_iter().for_each(|thread| drop(thread.join()));
         let Unfinished { untold, told, .. } = &mut *self.0.lock();
         let last = last.into_iter().flatten().map(|outcome| outcome.map_err(Arc::new));

@@ -1,4 +1,4 @@
-//! A snapshot: one frame's picture, planes, figures and parameters, in a folder of their own.
+//! A snapshot: one frame's picture, tiles, planes, figures and parameters, in a folder of their own.
 
 use std::{
     fs,
@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::{Destination, Error, FileKind, planes, png, under_new_name};
+use super::{Destination, Error, FileKind, Picture, planes, under_new_name};
 use crate::{
     image::{Channel, FrameView, PlaneBuf},
     kernels::Cpu,
@@ -21,6 +21,7 @@ pub fn snapshot(
     decoded: &DecodedFrame,
     params: &Params,
     shown: &Analysis,
+    tiles: &Picture,
 ) -> Result<PathBuf, Error> {
     let (frame, mut analysis, mut analyzer) =
         (params.recolor(decoded.view()), Analysis::default(), Analyzer::default());
@@ -31,8 +32,9 @@ pub fn snapshot(
         fs::create_dir(path).map(|()| path.to_owned()).map_err(Error::writing(path))
     })?;
     Destination::write_whole(&folder.join("picture.png"), PART, |output| {
-        png::encode(output, frame.size(), &to_rgb(frame).map_err(io::Error::other)?, "framescope")
+        Picture { size: frame.size(), pixels: to_rgb(frame).map_err(io::Error::other)? }.encode(output, PART)
     })?;
+    Destination::write_whole(&folder.join("tiles.png"), PART, |output| tiles.encode(output, PART))?;
     planes::save_all(&analysis, &folder, "")?;
     Destination::write_whole(&folder.join("preset.toml"), PART, |output| {
         output.write_all(preset::to_text(params).as_bytes())

@@ -38,6 +38,13 @@ impl<T> Inlet<T> {
         }
     }
 
+    /// Whether an item would find room. If not, it is counted as dropped without being made.
+    pub fn has_room_or_drop(&self) -> bool {
+        let is_full = self.0.0.lock().as_ref().map(Sender::is_full);
+        self.0.1.fetch_add(u64::from(is_full == Some(true)), Ordering::Relaxed);
+        is_full == Some(false)
+    }
+
     /// Takes no more items. Those that are waiting are still written.
     pub fn close(&self) {
         self.0.0.lock().take();

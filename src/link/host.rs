@@ -7,7 +7,7 @@ use std::{
 
 use crossbeam_channel::{Receiver, Sender, bounded, never, select_biased};
 
-use super::{Command, HISTORY, ProbeAt, SourceState, Update, Wake};
+use super::{Command, HISTORY, ProbeAt, SourceState, Summary, Update, Wake};
 use crate::{
     bench,
     export::{self, Destination, Recorded, Recorder, Saves},
@@ -15,8 +15,8 @@ use crate::{
         Countdown, Gpu, Job, Origin, Processed, RunLimit, Session, SharedState, Status, mailbox::Mailbox,
         probe,
     },
-    source::{Request, Spec, camera},
-    telemetry::{Profile, Span, Statistics},
+    source::camera,
+    telemetry::{Span, Statistics},
 };
 
 /// Figures change no faster than they can be read.
@@ -61,8 +61,6 @@ pub(super) struct HostThread {
     /// Rung by the session's threads.
     bell: (Sender<()>, Receiver<()>),
     limit: RunLimit,
-    /// For the first source.
-    controls: Vec<camera::Setting>,
     /// Until the run has ended.
     countdown: Option<Countdown>,
     saves: Saves,
@@ -77,7 +75,6 @@ pub(super) struct HostThread {
 impl HostThread {
     pub fn new(
         limit: RunLimit,
-        controls: Vec<camera::Setting>,
         saves: Saves,
         folder: PathBuf,
         outlet: Outlet,
@@ -89,7 +86,6 @@ impl HostThread {
             newest,
             bell: bounded(1),
             limit,
-            controls,
             countdown,
             saves,
             folder,
@@ -101,8 +97,8 @@ impl HostThread {
         }
     }
 
-    /// Runs until `stopped` disconnects, and returns the last source's profile.
-    pub fn serve(mut self, commands: &Receiver<Command>, stopped: &Receiver<()>) -> Profile {
+    /// Runs until `stopped` disconnects, and says how the last source went.
+    pub fn serve(mut self, commands: &Receiver<Command>, stopped: &Receiver<()>) -> Summary {
         let mut commands = commands.clone();
         loop {
             let timer = self.next_look().map_or_else(never, crossbeam_channel::after);
@@ -117,7 +113,9 @@ impl HostThread {
             }
             self.publish();
         }
-        self.open.map(|open| open.session.state().lock().profile(None)).unwrap_or_default()
+        let summary =
+            |open: Open| Summary::of(open.session.state().lock().profile(None), open.latest.as_ref());
+        self.open.map(summary).unwrap_or_default()
     }
 
     /// Results ring the bell. Only their absence, a limit and a recording's progress need a timer.
@@ -130,7 +128,7 @@ impl HostThread {
 
     fn carry_out(&mut self, command: Command) {
         match (command, &mut self.open) {
-            (Command::Open(spec, request), _) => self.open(spec, request),
+            (Command::Open(selection), _) => self.open(Origin::of(selection)),
             (Command::SetJob(job), open) => {
                 open.iter().for_each(|open| open.session.set_job(job.clone()));
                 self.saves.recording(|recorder| recorder.follow(&job.params));
@@ -155,7 +153,7 @@ impl HostThread {
                 match file.and_then(|file| Recorder::start(file, &self.job.params, None)) {
                     Ok(recorder) => {
                         open.session.capture().tap(recorder.tap());
-                        self.saves.start_recording(recorder);
+                        self.saves.open().recorder = Some(recorder);
                     }
                     Err(error) => self.outlet.send(None, Update::Refused(error.to_string())),
                 }
@@ -181,8 +179,7 @@ impl HostThread {
         }
     }
 
-    fn open(&mut self, spec: Spec, request: Request) {
-        let origin = Origin::new(spec, request).with_controls(std::mem::take(&mut self.controls));
+    fn open(&mut self, origin: Origin) {
         let origin = match self.open.take() {
             Some(old) => {
                 self.stop_recording();

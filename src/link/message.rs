@@ -6,19 +6,20 @@ use crate::{
     bench::Comparison,
     export::Recorded,
     image::Point,
-    pipeline::{Error, Fault, Job, Probe, Processed, Status},
+    kernels::{Cpu, SimdLevel},
+    pipeline::{Error, Fault, Job, Probe, Processed, Standings, Status},
     source::{
-        Request, SourceInfo, Spec,
+        Selection, SourceInfo, Spec,
         camera::{Camera, Control},
     },
-    telemetry::{FrameCost, Profile, Span},
+    telemetry::{FrameCost, Profile, Span, cpu_name},
 };
 
 #[derive(Clone, Debug, PartialEq)]
 #[allow(clippy::large_enum_variant, reason = "only a few are ever queued")]
 pub enum Command {
     /// Changes to another source, or to another mode of this one.
-    Open(Spec, Request),
+    Open(Selection),
     SetJob(Job),
     Pause(bool),
     Step {
@@ -79,4 +80,28 @@ pub struct SourceState {
     pub stalled_for: Option<u64>,
     /// How many frames it has given, while all of them are damaged.
     pub only_damaged: u64,
+}
+
+/// How a run went, and on what.
+#[derive(Default, serde::Serialize)]
+pub struct Summary {
+    #[serde(flatten)]
+    pub profile: Profile,
+    pub cpu: String,
+    pub simd: Option<SimdLevel>,
+    pub threads: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub race: Option<Standings>,
+}
+
+impl Summary {
+    pub fn of(profile: Profile, last: Option<&Processed>) -> Self {
+        let computation = last.and_then(|last| {
+            let (params, analysis) = last.side(false)?;
+            let cpu = params.configure(Cpu::new()).ok()?;
+            Some((cpu.simd(), cpu.threads_for(analysis.region.size)))
+        });
+        let ((simd, threads), race) = (computation.unzip(), last.and_then(|last| last.race.clone()?.ok()));
+        Self { profile, cpu: cpu_name().into(), simd, threads, race }
+    }
 }

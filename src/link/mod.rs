@@ -12,12 +12,10 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use self::host::{HostThread, Outlet};
-pub use self::message::{Command, ProbeAt, SourceState, Update};
+pub use self::message::{Command, ProbeAt, SourceState, Summary, Update};
 use crate::{
     export::Saves,
     pipeline::{Processed, RunLimit, mailbox::Mailbox},
-    source::camera::Setting,
-    telemetry::Profile,
 };
 
 /// The frames in the timeline and in the statistics.
@@ -60,23 +58,22 @@ impl Link {
 /// The pipeline's end, for whoever ends the process.
 pub struct Host {
     running: Sender<()>,
-    thread: JoinHandle<Profile>,
+    thread: JoinHandle<Summary>,
 }
 
 impl Host {
-    /// Starts with no source. `controls` and any recording in `saves` are for the first; later recordings go in
-    /// `folder`.
-    pub fn start(limit: RunLimit, controls: Vec<Setting>, saves: Saves, folder: PathBuf) -> (Self, Link) {
+    /// Starts with no source. Any recording in `saves` is of the first; later ones go in `folder`.
+    pub fn start(limit: RunLimit, saves: Saves, folder: PathBuf) -> (Self, Link) {
         let ((commands, received), (sent, updates)) = (unbounded(), unbounded());
         let ((newest, results), (running, stopped), wake) = (Mailbox::new(), bounded(0), Wake::default());
         let outlet = Outlet { updates: sent, wake: Arc::clone(&wake) };
-        let host = HostThread::new(limit, controls, saves, folder, outlet, newest);
+        let host = HostThread::new(limit, saves, folder, outlet, newest);
         let thread = std::thread::spawn(move || host.serve(&received, &stopped));
         (Self { running, thread }, Link { commands, updates, results, opened: 0, wake })
     }
 
-    /// Closes the source, and gives its profile.
-    pub fn finish(self) -> Profile {
+    /// Closes the source, and says how it went.
+    pub fn finish(self) -> Summary {
         drop(self.running);
         self.thread.join().unwrap_or_default()
     }

@@ -14,6 +14,7 @@ mod decoded;
 mod decoding;
 mod gpu;
 mod history;
+mod lull;
 pub(crate) mod mailbox;
 mod params;
 mod pool;

@@ -1,13 +1,13 @@
 //! The race: each live frame goes through the plain loops, through SIMD, and through SIMD on every core.
 //!
-//! The lanes run one after another on the processing thread, so none has another beside it. Each does the
-//! work of `bench`'s `pipeline` stage, and is timed by the same rule.
+//! The lanes run one after another on the processing thread, once the window has finished painting, so each has
+//! the machine to itself. Their work is that of `bench`'s `pipeline` stage.
 
 use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{Analysis, Analyzer, Error, MinMaxDevice, Params, Wanted};
+use super::{Analysis, Analyzer, Error, MinMaxDevice, Params, Wanted, lull};
 use crate::{
     image::FrameView,
     kernels::SimdLevel,
@@ -18,6 +18,8 @@ use crate::{
 const HEAT: Duration = Duration::from_millis(2);
 /// The same where no other frame may follow.
 const ONLY_HEAT: Duration = Duration::from_millis(20);
+/// A first run that is shorter than this is only there to warm up.
+const WARMING: Duration = Duration::from_millis(25);
 /// The standings change no faster than a room can read them.
 const REFRESH: Duration = Duration::from_millis(500);
 /// The frames that the standings are the medians of.
@@ -52,17 +54,22 @@ struct Lane {
 }
 
 impl Lane {
-    /// Keeps the fastest run, as the window and the camera's threads can only add to a time.
-    fn run(&mut self, frame: FrameView<'_>, live: &Analysis, params: &Params, heat: Duration) -> Result<(), Error> {
-        let (began, mut fastest) = (Instant::now(), Duration::MAX);
-        while fastest == Duration::MAX || began.elapsed() < heat {
+    fn run(
+        &mut self,
+        frame: FrameView<'_>,
+        live: &Analysis,
+        params: &Params,
+        heat: Duration,
+    ) -> Result<(), Error> {
+        let (began, mut runs) = (Instant::now(), Vec::new());
+        while runs.is_empty() || began.elapsed() < if runs.len() == 1 { WARMING } else { heat } {
             self.analyzer.recall(live);
             let start = Instant::now();
             self.analyzer.rerun(frame, params, &Wanted::default(), &mut self.analysis)?;
-            fastest = fastest.min(start.elapsed());
+            runs.push(start.elapsed());
         }
         self.times.drain(..self.times.len().saturating_sub(HEATS - 1));
-        self.times.push(fastest);
+        self.times.push(Duration::from_secs_f64(Spread::when_warm(&runs).median_ms / 1e3));
         Ok(())
     }
 
@@ -97,11 +104,16 @@ impl Race {
         let simd = params.simd.filter(|level| !level.is_scalar()).unwrap_or_else(SimdLevel::best);
         let cores = Params::default().thread_count();
         let heat = if is_new_frame && self.frames > 0 { HEAT } else { ONLY_HEAT };
+        lull::wait();
         for (lane, (simd, threads)) in
             self.lanes.iter_mut().zip([(SimdLevel::scalar(), 1), (simd, 1), (simd, cores)])
         {
-            let params =
-                Params { simd: Some(simd), threads: Some(threads), minmax: MinMaxDevice::Cpu, ..params.clone() };
+            let params = Params {
+                simd: Some(simd),
+                threads: Some(threads),
+                minmax: MinMaxDevice::Cpu,
+                ..params.clone()
+            };
             lane.run(frame, live, &params, heat)?;
         }
         if is_new_frame || self.frames == 0 {
@@ -113,6 +125,15 @@ impl Race {
         let medians = || (self.lanes.each_ref().map(Lane::median_ms), Instant::now());
         let [plain_ms, simd_ms, all_cores_ms] = self.shown.get_or_insert_with(medians).0;
         let Self { frames, differing, .. } = *self;
-        Ok(Standings { cpu: cpu_name().into(), simd, cores, plain_ms, simd_ms, all_cores_ms, frames, differing })
+        Ok(Standings {
+            cpu: cpu_name().into(),
+            simd,
+            cores,
+            plain_ms,
+            simd_ms,
+            all_cores_ms,
+            frames,
+            differing,
+        })
     }
 }

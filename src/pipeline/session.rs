@@ -200,8 +200,14 @@ impl ProcessingThread {
         });
         // Before the result is posted, so that the window is not painting it meanwhile.
         let race = analysis.as_ref().ok().and_then(|analysis| self.race(frame, analysis, is_new_frame));
-        let replaced =
-            self.outbox.post(Processed { frame: Arc::clone(frame), job, analysis, pinned, race, is_new_frame });
+        let replaced = self.outbox.post(Processed {
+            frame: Arc::clone(frame),
+            job,
+            analysis,
+            pinned,
+            race,
+            is_new_frame,
+        });
         self.state.announce(|state| {
             state.progress.processed += u64::from(is_new_frame);
             state.statistics.lost.display +=
@@ -220,7 +226,8 @@ impl ProcessingThread {
             return None;
         }
         let started = Instant::now();
-        let standings = self.race.get_or_insert_default().run(frame.view(), &self.job.params, live, is_new_frame);
+        let standings =
+            self.race.get_or_insert_default().run(frame.view(), &self.job.params, live, is_new_frame);
         if is_new_frame {
             self.state.lock().statistics.record(Step::Race, frame.index(), started, started.elapsed());
         }

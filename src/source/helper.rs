@@ -20,18 +20,20 @@ const LONGEST_EXIT: Duration = Duration::from_secs(2);
 const LONGEST_LISTING: Duration = Duration::from_secs(30);
 
 /// What becomes of a program's standard input and output.
-pub(super) enum Wiring {
+pub(crate) enum Wiring {
     /// It has no input.
     Output,
     /// It reads this.
     Fed(Box<dyn Read + Send>),
+    /// It reads this pipe, and gets only the time that the pipeline leaves over.
+    Background(PipeReader),
     /// Its libraries print to the standard output, so its own output goes to descriptor 0.
     OutputOnZero,
 }
 
 /// A running program, which ends when its last clone is dropped.
 #[derive(Clone)]
-pub(super) struct Helper {
+pub(crate) struct Helper {
     process: Arc<Process>,
     /// Has the first of its messages that names an error, once they have ended.
     complaint: Receiver<String>,
@@ -51,12 +53,16 @@ impl Helper {
     ) -> Result<(Self, PipeReader)> {
         let ((output, output_writer), (messages, messages_writer)) = (io::pipe()?, io::pipe()?);
         pipe::widen(&output);
-        match wiring {
+        match &wiring {
             Wiring::Output => command.stdin(Stdio::null()).stdout(output_writer),
             Wiring::Fed(_) => command.stdin(Stdio::piped()).stdout(output_writer),
+            Wiring::Background(input) => {
+                pipe::widen(input);
+                command.stdin(input.try_clone()?).stdout(output_writer)
+            }
             Wiring::OutputOnZero => command.stdin(output_writer).stdout(messages_writer.try_clone()?),
         };
-        detach(&mut command);
+        detach(&mut command, matches!(wiring, Wiring::Background(_)));
         let mut child = command.stderr(messages_writer).spawn().map_err(|cause| Error::NoProgram {
             program: command.get_program().display().to_string(),
             package: package.into(),
@@ -132,24 +138,30 @@ impl Drop for Process {
 }
 
 /// In a process group of its own, Ctrl-C reaches only framescope, which then ends it.
-fn detach(command: &mut Command) {
+fn detach(command: &mut Command, is_background: bool) {
     cfg_select! {
         windows => {
             const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP);
+            const IDLE_PRIORITY_CLASS: u32 = 0x40;
+            let priority = if is_background { IDLE_PRIORITY_CLASS } else { 0 };
+            std::os::windows::process::CommandExt::creation_flags(command, CREATE_NEW_PROCESS_GROUP | priority);
         }
         _ => {
-            std::os::unix::process::CommandExt::process_group(command, 0);
+            use std::os::unix::process::CommandExt;
+            let settle = move || {
+                if is_background {
+                    rustix::process::setpriority_process(None, 19).ok();
+                }
+                // A silent program would not notice that its reader has gone, and would keep its camera.
+                #[cfg(target_os = "linux")]
+                rustix::process::set_parent_process_death_signal(Some(rustix::process::Signal::KILL))?;
+                Ok(())
+            };
+            #[allow(unsafe_code, reason = "only the child can ask to end with its parent")]
+            // SAFETY: the closure makes two system calls, and neither allocates nor locks.
+            unsafe {
+                command.process_group(0).pre_exec(settle)
+            };
         }
     }
-    // A silent program would not notice that its reader has gone, and would keep its camera.
-    #[cfg(target_os = "linux")]
-    #[allow(unsafe_code, reason = "only the child can ask to end with its parent")]
-    // SAFETY: the closure makes one system call, and neither allocates nor locks.
-    unsafe {
-        use rustix::process::{Signal, set_parent_process_death_signal};
-        std::os::unix::process::CommandExt::pre_exec(command, || {
-            Ok(set_parent_process_death_signal(Some(Signal::KILL))?)
-        })
-    };
 }

@@ -21,7 +21,7 @@ impl Url {
         &self.0
     }
 
-    pub(super) fn has_secrets(&self) -> bool {
+    pub(crate) fn has_secrets(&self) -> bool {
         self.to_string() != self.0
     }
 }

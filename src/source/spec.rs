@@ -50,6 +50,7 @@ impl Spec {
         }
         Ok(match (name, rest) {
             _ if text == "camera" => Self::Camera(Selector::Index(0)),
+            _ if text == "camera:auto" => Self::Automatic,
             _ if text == "demo" => Self::Demo,
             _ if text == "-" => Self::Stdin,
             ("camera", index) => Self::Camera(Selector::Index(
@@ -68,6 +69,18 @@ impl Spec {
             _ if is_video_device(argument.as_ref()) => Self::Camera(Selector::Path(argument.into())),
             _ => Self::File(argument.into()),
         })
+    }
+
+    /// What names this source on any command line, in any folder. A password is masked.
+    pub(crate) fn argument(&self) -> String {
+        match self {
+            Self::Automatic => "camera:auto".into(),
+            // A bare name could pass for a flag, a subcommand or a built-in source.
+            Self::File(path) => {
+                std::path::absolute(path).unwrap_or(Path::new(".").join(path)).display().to_string()
+            }
+            other => other.to_string(),
+        }
     }
 
     /// Whether it gives frames whenever they are asked for, unlike a camera or a pipe.

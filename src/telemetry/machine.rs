@@ -21,7 +21,8 @@ fn name_of(mut brands: Vec<&str>, names_cores: bool) -> String {
         Some(_) => {
             // Arm's own names then run from the biggest core to the smallest.
             brands.sort_by_key(|brand| std::cmp::Reverse(*brand));
-            let clusters = brands.chunk_by(PartialEq::eq).map(|cores| format!("{}x {}", cores.len(), cores[0]));
+            let clusters =
+                brands.chunk_by(PartialEq::eq).map(|cores| format!("{}x {}", cores.len(), cores[0]));
             clusters.collect::<Vec<_>>().join(" + ")
         }
     }

@@ -29,6 +29,11 @@ impl Spread {
         let at = |percent: usize| times[(last * percent + 50) / 100].as_nanos() as f64 / 1e6;
         Some(Self { median_ms: at(50), p95_ms: at(95), worst_ms: at(100) })
     }
+
+    /// The spread of repeated `runs`. The first is left out if there are others, as it allocates and fills caches.
+    pub(crate) fn when_warm(runs: &[Duration]) -> Self {
+        Self::of(runs.iter().skip(usize::from(runs.len() > 1)).copied()).unwrap_or_default()
+    }
 }
 
 /// What one frame cost the processing thread.

@@ -36,7 +36,19 @@ pub enum Step {
 impl Step {
     pub(crate) const ALL: [Self; 11] = {
         use Step::*;
-        [CaptureWait, Decode, Processing, GpuUpload, GpuCompute, GpuReadback, Race, Interface, Upload, Paint, Age]
+        [
+            CaptureWait,
+            Decode,
+            Processing,
+            GpuUpload,
+            GpuCompute,
+            GpuReadback,
+            Race,
+            Interface,
+            Upload,
+            Paint,
+            Age,
+        ]
     };
 
     /// The name to show.

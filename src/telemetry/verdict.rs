@@ -58,7 +58,10 @@ impl Profile {
         if let race @ 0.001.. = self.median(Step::Race)
             && overloaded
         {
-            return (Limit::Processing, format!("The race takes {race:.1} ms a frame, so some are left out."));
+            return (
+                Limit::Processing,
+                format!("The race takes {race:.1} ms a frame, so some are left out."),
+            );
         }
         if overloaded && decode / decoders > processing {
             let advice = "try an uncompressed format or a smaller size";

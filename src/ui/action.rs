@@ -2,12 +2,22 @@
 
 use std::path::PathBuf;
 
-use eframe::egui::{Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui};
+use eframe::egui::{
+    Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui, containers::menu::is_in_menu,
+};
 
 use crate::{
     link::Command,
-    source::{Request, Spec},
+    source::{Request, Selection},
 };
+
+/// How much a preset is to hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Scope {
+    /// The source, its mode, its controls and the layout, besides the parameters.
+    pub whole_setup: bool,
+    pub starts_presenting: bool,
+}
 
 #[derive(Clone, Debug, PartialEq)]
 #[allow(clippy::large_enum_variant, reason = "only a few are ever queued")]
@@ -18,24 +28,32 @@ pub enum Action {
     Tiles(usize),
     ResetZoom,
     Compare,
+    Race,
     Present,
+    NextDetector,
+    Raise,
+    Lower,
+    Mirror,
     Escape,
     SidePanel,
     Scopes,
     Theme,
     ChooseFile,
     Snapshot,
+    CopyPicture,
+    ExportPicture,
+    ExportVideo,
     Record,
     Replay,
     CopyCommandLine,
     CopyOpenCv,
     Help,
     Quit,
-    Open(Spec, Request),
+    Open(Selection),
     OpenFile(PathBuf),
     ChangeMode(Request),
     Seek(u64),
-    SavePreset(PathBuf),
+    SavePreset(PathBuf, Scope),
     Send(Command),
 }
 
@@ -58,13 +76,21 @@ impl Action {
             (Self::Tiles(6), "6", key(Key::Num6), "Six tiles"),
             (Self::ResetZoom, "Fit", key(Key::Num0), "Show the whole frame"),
             (Self::Compare, "Compare", key(Key::A), "Pin these parameters as A, beside B"),
+            (Self::NextDetector, "Next detector", key(Key::D), "The next detector"),
+            (Self::Raise, "Raise", key(Key::ArrowUp), "Raise the detector's main parameter"),
+            (Self::Lower, "Lower", key(Key::ArrowDown), "Lower it"),
+            (Self::Mirror, "Mirror", key(Key::M), "Show the picture as in a mirror"),
+            (Self::Race, "Race", key(Key::X), "Race SIMD against plain loops, live"),
             (Self::Present, "Present", key(Key::F), "Full screen, with the tiles alone"),
             (Self::Escape, "Clear region", key(Key::Escape), "Leave full screen, or clear the region"),
             (Self::SidePanel, "Panel", key(Key::P), "Show or hide the side panel"),
             (Self::Scopes, "Scopes", key(Key::H), "Show or hide the scopes"),
             (Self::Theme, "Light theme", key(Key::T), "Dark or light"),
             (Self::ChooseFile, "Open a file…", command(Key::O), "Open a video, a picture or a preset"),
-            (Self::Snapshot, "Snapshot", key(Key::S), "Save the picture, planes and parameters"),
+            (Self::Snapshot, "Snapshot", key(Key::S), "Save the picture, tiles, planes and parameters"),
+            (Self::CopyPicture, "Copy the tiles", key(Key::C), "Copy the tiles to the clipboard"),
+            (Self::ExportPicture, "Export a picture", key(Key::E), "Save the tiles as a PNG"),
+            (Self::ExportVideo, "Export a video", key(Key::V), "Start or stop an MP4 of the tiles"),
             (Self::Record, "Record", key(Key::R), "Start or stop a lossless recording"),
             (Self::Replay, "Replay the recording", None, "Open the last recording"),
             (Self::CopyCommandLine, "Copy command line", None, "Copy the command that starts with all this"),
@@ -85,6 +111,9 @@ impl Action {
     }
 
     fn of(event: &Event) -> Option<Self> {
+        if *event == Event::Copy {
+            return Some(Self::CopyPicture);
+        }
         let &Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
         let key = if key == Key::Questionmark { Key::F1 } else { key };
         let matches = |shortcut: KeyboardShortcut| {
@@ -96,7 +125,9 @@ impl Action {
     /// Shows a button that is lit if `on`, and adds the action to `actions` when it is clicked.
     pub fn button(self, ui: &mut Ui, on: bool, actions: &mut Vec<Self>) {
         let Some(&(_, name, key, purpose)) = Self::ALL.iter().find(|entry| entry.0 == self) else { return };
-        let button = ui.add(Button::new(name).selected(on)).on_hover_ui(|ui| {
+        let shortcut = key.filter(|_| is_in_menu(ui)).map(|key| ui.ctx().format_shortcut(&key));
+        let button = shortcut.into_iter().fold(Button::new(name), Button::shortcut_text);
+        let button = ui.add(button.selected(on)).accessible_name(name).on_hover_ui(|ui| {
             ui.label(purpose);
             key.map(|key| ui.weak(ui.ctx().format_shortcut(&key)));
         });

@@ -96,6 +96,7 @@ pub fn run(launch: Launch, graphics: Graphics, conclude: impl FnOnce() -> u8 + S
         let mut options = eframe::NativeOptions { viewport: viewport.clone(), ..Default::default() };
         options.wgpu_options.wgpu_setup = graphics.setup(rank, Arc::clone(&usable)).into();
         let create = Box::new(|creation: &eframe::CreationContext<'_>| {
+            creation.winit_window().inspect(|window| fit_to_screen(window));
             let workbench = Workbench::new(creation, launch.take().ok_or("the window opens once")?)?;
             Ok(Box::new(InWindow { workbench, window: creation.winit_window().cloned() })
                 as Box<dyn eframe::App>)
@@ -114,6 +115,18 @@ pub fn run(launch: Launch, graphics: Graphics, conclude: impl FnOnce() -> u8 + S
     }))
 }
 
+/// eframe cuts a window to its screen, but forgets the title bar and the desktop's own bar.
+fn fit_to_screen(window: &winit::window::Window) {
+    const BARS: f64 = 64.0;
+    let room = |screen: winit::monitor::MonitorHandle| {
+        f64::from(screen.size().height) - BARS * screen.scale_factor()
+    };
+    let tallest = window.available_monitors().map(room).reduce(f64::max);
+    if tallest.is_some_and(|room| f64::from(window.inner_size().height) > room) {
+        window.set_maximized(true);
+    }
+}
+
 /// The workbench in a real window.
 struct InWindow {
     workbench: Workbench,
@@ -121,6 +134,10 @@ struct InWindow {
 }
 
 impl eframe::App for InWindow {
+    fn clear_color(&self, visuals: &eframe::egui::Visuals) -> [f32; 4] {
+        self.workbench.clear_color(visuals)
+    }
+
     fn logic(&mut self, context: &eframe::egui::Context, frame: &mut eframe::Frame) {
         self.workbench.logic(context, frame);
     }

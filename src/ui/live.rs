@@ -11,7 +11,10 @@ use crate::{
     export::Recorded,
     link::{Command, HISTORY, Link, ProbeAt, SourceState, Update},
     pipeline::{Error, Job, Probe, Processed},
-    source::{Kind, Request, Spec, camera::Camera},
+    source::{
+        Kind, Request, Selection, Spec,
+        camera::{Camera, Setting},
+    },
     telemetry::{FrameCost, Profile, Span, Step},
 };
 
@@ -40,6 +43,14 @@ impl Current {
         self.state.info.as_ref().map(|info| info.kind)
     }
 
+    /// What would open this source as it is now.
+    pub fn selection(&self) -> Selection {
+        Selection {
+            controls: Setting::of_changed(&self.state.controls),
+            ..Selection::new(self.spec.clone(), self.request)
+        }
+    }
+
     pub fn shown(&self) -> Option<u64> {
         self.latest.as_ref().map(|latest| latest.frame.index())
     }
@@ -59,7 +70,8 @@ pub struct Live {
     pub source: Current,
     /// Counts results, so that each is uploaded once.
     pub generation: u64,
-    pub recording: Option<Recorded>,
+    /// How far the recording has got, and when it began.
+    pub recording: Option<(Recorded, Instant)>,
     pub last_recording: Option<PathBuf>,
     pub cameras: Vec<(Spec, Camera)>,
     pub gpu: Answer<Result<String, Error>>,
@@ -111,7 +123,9 @@ impl Live {
                 Update::Probe(probe) => source.probe = probe,
                 Update::Recording(recording) => {
                     let (path, progress) = recording.unzip();
-                    (self.last_recording, self.recording) = (path.or(self.last_recording.take()), progress);
+                    let began = self.recording.map_or_else(Instant::now, |(_, began)| began);
+                    self.recording = progress.map(|progress| (progress, began));
+                    self.last_recording = path.or(self.last_recording.take());
                 }
                 Update::Cameras(cameras) => self.cameras = cameras,
                 Update::Gpu(adapter) => self.gpu = Answer::Given(adapter),
@@ -130,8 +144,9 @@ impl Live {
             (kept != new).then(|| kept.clone_from(new)).is_some()
         }
         let is_news = match &command {
-            Command::Open(spec, request) => {
-                self.source = Current { spec: spec.clone(), request: *request, ..Current::default() };
+            Command::Open(selection) => {
+                self.source =
+                    Current { spec: selection.spec(), request: selection.request, ..Current::default() };
                 // The GPU may have failed only on the last source's size.
                 if matches!(self.gpu, Answer::Given(Err(_))) {
                     self.gpu = Answer::Unasked;

@@ -3,13 +3,18 @@
 mod action;
 mod canvas;
 mod ending;
+mod exporting;
 mod graphics;
 mod live;
+mod mapping;
+mod offscreen;
 mod panels;
 mod perform;
 mod plot;
+mod presenting;
 mod settings;
 mod settings_file;
+mod stage;
 mod stop;
 #[cfg(all(test, feature = "ui-tests"))]
 mod tests;
@@ -30,7 +35,7 @@ use crate::{
     export::Saves,
     link::Link,
     pipeline::Detector,
-    source::{self, Request, Spec},
+    source::{self, Selection},
 };
 
 /// What the window starts with, and when it stops.
@@ -38,9 +43,7 @@ pub struct Launch {
     /// Its way to the pipeline.
     pub link: Link,
     /// The first source.
-    pub spec: Spec,
-    /// The mode wanted of it.
-    pub request: Request,
+    pub selection: Selection,
     /// The parameters and the layout.
     pub settings: Settings,
     /// Something to tell the user at the start.
@@ -49,7 +52,7 @@ pub struct Launch {
     pub folders: Folders,
     /// Whether the run stops by itself, so that nobody may be there to read a message.
     pub is_unattended: bool,
-    /// The trace, the screenshot, and a recording of the first source. The window adds its own saves.
+    /// The outputs that the command line names. The window adds its own saves.
     pub saves: Saves,
     /// What the window leaves behind.
     pub ending: Ending,

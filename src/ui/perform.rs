@@ -2,14 +2,17 @@
 
 use std::{fs, io::Write, path::Path};
 
-use eframe::egui::ViewportCommand;
-
-use super::{Workbench, action::Action, panels::Message, program_name};
+use super::{
+    Settings, Workbench,
+    action::{Action, Scope},
+    panels::Message,
+    program_name,
+};
 use crate::{
     export::{self, Destination, FileKind},
     link::Command,
-    pipeline::{MinMaxDevice, Params, preset},
-    source::{Request, Spec},
+    pipeline::{MinMaxDevice, Params, preset::Setup},
+    source::{Selection, Spec},
 };
 
 /// The window offers to replace a preset by name, so the user has agreed to it.
@@ -29,35 +32,35 @@ impl Workbench {
             Action::ResetZoom => self.view.fit(),
             Action::Compare => self.pinned = self.pinned.is_none().then(|| settings.params.clone()),
             Action::Escape if self.panels.help => self.panels.help = false,
-            Action::Escape if !self.presenting => settings.params.roi = None,
-            Action::Escape | Action::Present => {
-                self.presenting ^= true;
-                self.panels.notices.message =
-                    self.presenting.then(|| Message::good("Escape leaves full screen."));
-                self.context.send_viewport_cmd(ViewportCommand::Fullscreen(self.presenting));
-            }
+            Action::Escape if !settings.present => settings.params.roi = None,
+            Action::Escape | Action::Present => settings.present ^= true,
+            Action::Race => settings.race ^= true,
+            Action::NextDetector => self.next_detector(),
+            Action::Raise | Action::Lower => self.nudge(action == Action::Raise),
+            Action::Mirror => settings.orientation.mirror ^= true,
             Action::SidePanel => settings.side_panel ^= true,
             Action::Scopes => settings.scopes ^= true,
             Action::Theme => settings.dark ^= true,
             Action::ChooseFile => self.choose_file(),
             Action::OpenFile(path) => self.open_file(&path),
-            Action::Open(spec, request) => self.open(spec, request),
+            Action::Open(selection) => self.open(selection),
             Action::ChangeMode(request) => {
                 // A camera is reopened by identity, as its number may have changed.
                 let (named, reopen) =
                     (source.spec.clone(), source.state.info.as_ref().and_then(|info| info.reopen.clone()));
-                self.open(reopen.unwrap_or(named.clone()), request);
+                self.open(Selection::new(reopen.unwrap_or(named.clone()), request));
                 self.live.source.spec = named;
             }
-            Action::SavePreset(path) => self.save_preset(&path),
+            Action::SavePreset(path, scope) => self.save_preset(&path, scope),
             Action::Snapshot => self.snapshot(),
+            Action::CopyPicture => self.copy_picture(),
+            Action::ExportPicture => self.export_picture(),
+            Action::ExportVideo => self.toggle_video(),
             Action::Record => self.live.send(Command::ToggleRecording),
             Action::Replay => {
                 self.live.last_recording.clone().into_iter().for_each(|path| self.open_file(&path))
             }
-            Action::CopyCommandLine => {
-                self.copy(command_line(&source.spec, source.request, &self.settings.params))
-            }
+            Action::CopyCommandLine => self.copy(command_line(&self.setup())),
             Action::CopyOpenCv => {
                 let Params { detector, options, .. } = &settings.params;
                 detector
@@ -74,8 +77,8 @@ impl Workbench {
     }
 
     /// Changes to another source, or to another mode of this one.
-    pub(super) fn open(&mut self, spec: Spec, request: Request) {
-        self.live.send(Command::Open(spec, request));
+    pub(super) fn open(&mut self, selection: Selection) {
+        self.live.send(Command::Open(selection));
         self.view.fit();
     }
 
@@ -96,36 +99,48 @@ impl Workbench {
     /// Loads a preset, or changes to any other file in the mode that it picks for itself.
     fn open_file(&mut self, path: &Path) {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
-            return self.open(Spec::File(path.into()), self.live.source.request.afresh());
+            return self.open(Selection::new(Spec::File(path.into()), self.live.source.request.afresh()));
         }
-        let loaded = preset::load(path).map(|preset| {
-            // A preset that does not say how to compute leaves that as it is.
-            let Params { threads, simd, minmax, .. } = self.settings.params;
-            let minmax = if preset.minmax == MinMaxDevice::Cpu { minmax } else { preset.minmax };
-            self.settings.params =
-                Params { threads: preset.threads.or(threads), simd: preset.simd.or(simd), minmax, ..preset };
-            format!("Loaded {}.", path.display())
-        });
-        self.tell(loaded.map_or_else(Message::bad, Message::good));
+        let loaded = Setup::load(path).map(|setup| self.take_up(setup));
+        self.tell(
+            loaded.map_or_else(Message::bad, |()| Message::good(format!("Loaded {}.", path.display()))),
+        );
     }
 
-    fn save_preset(&mut self, path: &Path) {
-        let (text, path) = (preset::to_text(&self.settings.params), path.to_owned());
-        let folder = self.folders.presets.clone();
+    fn take_up(&mut self, Setup { selection, params, layout }: Setup) {
+        // A preset that does not say how to compute leaves that as it is.
+        let Params { threads, simd, minmax, .. } = self.settings.params;
+        let minmax = if params.minmax == MinMaxDevice::Cpu { minmax } else { params.minmax };
+        self.settings.params =
+            Params { threads: params.threads.or(threads), simd: params.simd.or(simd), minmax, ..params };
+        self.settings.adopt(&layout);
+        match selection.source {
+            Some(_) => self.open(selection),
+            None if selection == Selection::default() => {}
+            None => self.open(selection.over(self.live.source.selection())),
+        }
+    }
+
+    fn setup(&self) -> Setup {
+        Setup {
+            selection: self.live.source.selection(),
+            params: self.settings.params.clone(),
+            layout: self.settings.layout(),
+        }
+    }
+
+    fn save_preset(&mut self, path: &Path, scope: Scope) {
+        let mut setup = self.setup();
+        setup.layout.present = Some(scope.starts_presenting);
+        if !scope.whole_setup {
+            setup = Setup { params: setup.params, ..Setup::default() };
+        }
+        let (path, folder) = (path.to_owned(), self.folders.presets.0.clone());
         let save = move || {
             fs::create_dir_all(&folder).map_err(export::Error::writing(&folder))?;
-            Destination::write_whole(&path, PRESET, |file| file.write_all(text.as_bytes()))?;
-            Ok(format!("Saved {}.", path.display()))
-        };
-        self.saves.spawn(save, self.waker());
-    }
-
-    fn snapshot(&mut self) {
-        let Some(latest) = self.live.source.latest.clone() else { return };
-        let (Ok(shown), parent) = (latest.analysis, self.folders.output.clone()) else { return };
-        let save = move || {
-            let folder = export::snapshot(&parent, &latest.frame, &latest.job.params, &shown)?;
-            Ok(format!("Saved the snapshot in {}.", folder.display()))
+            Destination::write_whole(&path, PRESET, |file| file.write_all(setup.to_text().as_bytes()))?;
+            let omission = setup.source_left_out().map(|why| format!(" without the source, as {why}"));
+            Ok(format!("Saved {}{}.", path.display(), omission.unwrap_or_default()))
         };
         self.saves.spawn(save, self.waker());
     }
@@ -141,20 +156,10 @@ impl Workbench {
     }
 }
 
-/// The command that starts with this source and `params`, quoted for a POSIX shell.
-fn command_line(spec: &Spec, request: Request, params: &Params) -> String {
-    let source = match spec {
-        Spec::Automatic => None,
-        // A bare name could pass for a flag, a subcommand or a built-in source.
-        Spec::File(path) => {
-            Some(std::path::absolute(path).unwrap_or(Path::new(".").join(path)).display().to_string())
-        }
-        other => Some(other.to_string()),
-    };
-    let request = toml::Table::try_from(request).unwrap_or_default();
-    let flags =
-        request.iter().flat_map(|(key, value)| preset::flag(key, value)).chain(preset::to_flags(params));
-    let program = program_name().unwrap_or("framescope".into());
-    let words: Vec<_> = [program].into_iter().chain(source).chain(flags).collect();
-    shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+/// The command that starts with `setup`, whatever is remembered by then. It is quoted for a POSIX shell.
+fn command_line(setup: &Setup) -> String {
+    let (program, arguments) =
+        (program_name().unwrap_or("framescope".into()), setup.to_arguments(&Settings::default().layout()));
+    let words = [&program].into_iter().chain(&arguments).map(String::as_str).chain(["--fresh"]);
+    shlex::try_join(words).unwrap_or_default()
 }

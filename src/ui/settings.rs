@@ -2,12 +2,19 @@
 
 use std::path::PathBuf;
 
-use directories::{ProjectDirs, UserDirs};
+use directories::UserDirs;
 use serde::{Deserialize, Serialize};
 
+use super::mapping::Orientation;
 use crate::{
     detectors::{MAGNITUDE, Output},
-    pipeline::{Params, Wanted},
+    pipeline::{
+        Params, Wanted,
+        preset::{
+            PresetFolder,
+            layout::{Layout, MARK_WEIGHTS, MOST_TILES, MarkColor, Overlay, Part, Theme, Tiles},
+        },
+    },
     text::{UnknownName, unknown},
 };
 
@@ -56,6 +63,10 @@ pub struct Overlays {
     pub focus_level: u8,
     /// The frame rate and the times.
     pub timing: bool,
+    /// The colour of the results.
+    pub color: MarkColor,
+    /// What the size of their marks is multiplied by.
+    pub weight: f64,
 }
 
 impl Default for Overlays {
@@ -68,6 +79,8 @@ impl Default for Overlays {
             focus: false,
             focus_level: 64,
             timing: true,
+            color: MarkColor::NAMED[0].1,
+            weight: 1.0,
         }
     }
 }
@@ -78,11 +91,11 @@ impl Default for Overlays {
 pub struct Settings {
     /// The pipeline's parameters.
     pub params: Params,
-    /// How many of `outputs` are shown: one of [`TILE_COUNTS`](Self::TILE_COUNTS).
+    /// How many of `outputs` are shown.
     pub tiles: usize,
     /// What each tile shows.
     #[serde(rename = "stages")]
-    pub outputs: [Output; 6],
+    pub outputs: [Output; MOST_TILES],
     /// What is drawn over the picture.
     pub overlays: Overlays,
     /// Whether the scopes are shown.
@@ -97,6 +110,15 @@ pub struct Settings {
     pub dark: bool,
     /// The window's size in points.
     pub window_size: [f32; 2],
+    /// How the picture is turned. It belongs to one camera's mounting, so it is not remembered.
+    #[serde(skip)]
+    pub orientation: Orientation,
+    /// Whether the race is on.
+    #[serde(skip)]
+    pub race: bool,
+    /// Whether the tiles fill the screen.
+    #[serde(skip)]
+    pub present: bool,
 }
 
 impl Default for Settings {
@@ -113,46 +135,124 @@ impl Default for Settings {
             tab: Tab::Tune,
             dark: true,
             window_size: [1280.0, 720.0],
+            orientation: Orientation::default(),
+            race: false,
+            present: false,
         }
     }
 }
 
 impl Settings {
-    /// The layouts.
+    /// The layouts that have a button.
     pub const TILE_COUNTS: [usize; 4] = [1, 2, 4, 6];
     /// The smallest window that the layout works in.
-    pub const LEAST_WINDOW: [f32; 2] = [720.0, 420.0];
+    pub const LEAST_WINDOW: [f32; 2] = [720.0, 400.0];
 
     pub(super) fn is_sound(&self) -> bool {
         self.params.check().is_ok()
-            && Self::TILE_COUNTS.contains(&self.tiles)
+            && (1..=MOST_TILES).contains(&self.tiles)
+            && MARK_WEIGHTS.contains(&self.overlays.weight)
             && self.window_size.iter().all(|side| (1.0..=8192.0).contains(side))
     }
 
-    /// The planes and scopes that are on show, given whether the scopes have room.
-    pub(super) fn wanted(&self, scopes: bool, pinned: Option<&Params>) -> Wanted {
-        let mut wanted = Wanted::default();
-        (wanted.gradient_counts, wanted.waveform) = (scopes, scopes);
+    /// The race leaves room for one tile.
+    pub(super) fn shown(&self) -> &[Output] {
+        &self.outputs[..if self.race { 1 } else { self.tiles }]
+    }
+
+    pub(super) fn shows_scopes(&self) -> bool {
+        self.scopes && !self.present && !self.race
+    }
+
+    /// The layout, as flags or a preset would give it.
+    pub(super) fn layout(&self) -> Layout {
+        fn chosen<T, const N: usize>(all: [(T, &mut bool); N]) -> Option<Vec<T>> {
+            Some(all.into_iter().filter_map(|(name, is_on)| is_on.then_some(name)).collect())
+        }
+        Layout {
+            present: Some(self.present),
+            race: Some(self.race),
+            tiles: Some(Tiles::of(&self.outputs[..self.tiles])),
+            mirror: Some(self.orientation.mirror),
+            rotate: Some(self.orientation.turn),
+            overlays: chosen(self.clone().overlay_switches()),
+            mark_color: Some(self.overlays.color),
+            mark_weight: Some(self.overlays.weight),
+            zebra_level: Some(self.overlays.zebra_level),
+            focus_level: Some(self.overlays.focus_level),
+            panels: chosen(self.clone().panel_switches()),
+            theme: Some(if self.dark { Theme::Dark } else { Theme::Light }),
+        }
+    }
+
+    /// Changes whatever `layout` gives.
+    pub fn arrange(&mut self, layout: &Layout) {
+        fn set<T>(own: &mut T, given: Option<T>) {
+            given.into_iter().for_each(|given| *own = given);
+        }
+        fn choose<T: PartialEq, const N: usize>(all: [(T, &mut bool); N], chosen: Option<&Vec<T>>) {
+            all.into_iter().for_each(|(name, is_on)| set(is_on, chosen.map(|chosen| chosen.contains(&name))));
+        }
+        set(&mut self.present, layout.present);
+        set(&mut self.race, layout.race);
+        set(&mut self.orientation.mirror, layout.mirror);
+        set(&mut self.orientation.turn, layout.rotate);
+        set(&mut self.overlays.color, layout.mark_color);
+        set(&mut self.overlays.weight, layout.mark_weight);
+        set(&mut self.overlays.zebra_level, layout.zebra_level);
+        set(&mut self.overlays.focus_level, layout.focus_level);
+        set(&mut self.dark, layout.theme.map(|theme| theme == Theme::Dark));
+        choose(self.overlay_switches(), layout.overlays.as_ref());
+        choose(self.panel_switches(), layout.panels.as_ref());
+        if let Some(Tiles { outputs, .. }) = &layout.tiles {
+            self.tiles = outputs.len();
+            self.outputs[..self.tiles].copy_from_slice(outputs);
+        }
+    }
+
+    /// Takes a preset's layout, if it has one. What that leaves out is as usual, so that it looks the same anywhere.
+    pub fn adopt(&mut self, layout: &Layout) {
+        if *layout != Layout::default() {
+            self.arrange(&Self::default().layout());
+            self.arrange(layout);
+        }
+    }
+
+    fn overlay_switches(&mut self) -> [(Overlay, &mut bool); 5] {
+        let Overlays { results, extremes, timing, zebra, focus, .. } = &mut self.overlays;
+        [
+            (Overlay::Results, results),
+            (Overlay::Extremes, extremes),
+            (Overlay::Timing, timing),
+            (Overlay::Zebra, zebra),
+            (Overlay::Focus, focus),
+        ]
+    }
+
+    fn panel_switches(&mut self) -> [(Part, &mut bool); 2] {
+        [(Part::Side, &mut self.side_panel), (Part::Scopes, &mut self.scopes)]
+    }
+
+    /// The planes and scopes that are on show.
+    pub(super) fn wanted(&self, pinned: Option<&Params>) -> Wanted {
+        let (mut wanted, scopes) = (Wanted::default(), self.shows_scopes());
+        (wanted.gradient_counts, wanted.waveform, wanted.race) = (scopes, scopes, self.race);
         // Points are drawn as rings, and need no plane.
         let finds_pixels = |params: &Params| params.detector.description().points().is_none();
         let needs_result = finds_pixels(&self.params) && pinned.is_none_or(finds_pixels);
-        let shown = &self.outputs[..self.tiles];
+        let shown = self.shown();
         let focus = (self.overlays.focus && shown.contains(&Output::PICTURE)).then_some(MAGNITUDE);
         let planes = shown.iter().copied().filter(|&output| output != Output::RESULT);
         planes.chain(focus).chain(needs_result.then_some(Output::RESULT)).fold(wanted, Wanted::with)
     }
 }
 
-pub(super) fn config_folder() -> Option<PathBuf> {
-    Some(ProjectDirs::from("", "", "framescope")?.config_dir().into())
-}
-
 /// Where the window saves things.
 #[derive(Clone, Debug)]
 pub struct Folders {
     /// Named presets.
-    pub presets: PathBuf,
-    /// Snapshots and recordings.
+    pub presets: PresetFolder,
+    /// Snapshots, exports and recordings.
     pub output: PathBuf,
 }
 
@@ -160,9 +260,6 @@ impl Default for Folders {
     fn default() -> Self {
         let pictures = UserDirs::new()
             .map(|user| user.picture_dir().map_or(user.home_dir().join("Pictures"), Into::into));
-        Self {
-            presets: config_folder().unwrap_or_default().join("presets"),
-            output: pictures.unwrap_or_default().join("framescope"),
-        }
+        Self { presets: PresetFolder::default(), output: pictures.unwrap_or_default().join("framescope") }
     }
 }

@@ -9,10 +9,10 @@ use std::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Settings, settings::config_folder};
+use super::Settings;
 use crate::{
     export::{Destination, Error, FileKind, under_new_name},
-    pipeline::Params,
+    pipeline::{Params, preset::config_folder},
     text::list,
 };
 

@@ -10,16 +10,28 @@ use crate::image::Channel;
 /// Pictures are judged against the same dark surround in both themes, and so are the marks on them.
 pub mod on_picture {
     use super::Color32;
+    use crate::ui::Overlays;
 
     pub const SURROUND: Color32 = Color32::from_rgb(9, 10, 13);
     pub const EMPTY_TILE: Color32 = Color32::from_rgb(15, 17, 21);
     pub const PLATE: Color32 = Color32::from_rgba_premultiplied(8, 9, 12, 215);
     pub const TEXT: Color32 = Color32::from_rgb(236, 239, 244);
     pub const QUIET_TEXT: Color32 = Color32::from_rgb(165, 174, 188);
-    pub const RESULT: Color32 = Color32::from_rgb(70, 255, 160);
+    pub const WEAK: Color32 = Color32::from_rgb(90, 128, 255);
+    pub const RECORDING: Color32 = Color32::from_rgb(214, 32, 42);
     pub const MINIMUM: Color32 = Color32::from_rgb(80, 180, 255);
     pub const MAXIMUM: Color32 = Color32::from_rgb(255, 95, 130);
     pub const REGION: Color32 = Color32::from_rgb(255, 196, 70);
+
+    pub fn of_marks(overlays: &Overlays) -> Color32 {
+        let [red, green, blue] = overlays.color.0;
+        Color32::from_rgb(red, green, blue)
+    }
+
+    /// What sets `color` off from a picture that is like it.
+    pub fn outline_of(color: Color32) -> Color32 {
+        if color.intensity() > 0.3 { PLATE } else { TEXT }
+    }
 }
 
 pub struct Palette {
@@ -73,7 +85,11 @@ const LIGHT: Palette = Palette {
 
 impl Palette {
     pub fn of(ui: &Ui) -> &'static Self {
-        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+        Self::new(ui.visuals().dark_mode)
+    }
+
+    pub fn new(is_dark: bool) -> &'static Self {
+        if is_dark { &DARK } else { &LIGHT }
     }
 
     /// Colour appears only for trouble: from `warning` on, and worse from `error` on.

@@ -3,24 +3,34 @@
 use std::{fmt::Display, ops::RangeInclusive};
 
 use eframe::egui::{
-    Align, Button, Color32, ComboBox, DragValue, Layout, Response, RichText, Slider, SliderClamping,
-    TextStyle, TextWrapMode, Ui, emath::Numeric, vec2,
+    Align, Button, CollapsingHeader, Color32, ComboBox, DragValue, Layout, Response, RichText, Slider,
+    SliderClamping, TextStyle, TextWrapMode, Ui, emath::Numeric, vec2,
 };
 
 use super::theme::{Palette, SMALL};
+use crate::kernels::SimdLevel;
 
 const LABEL_WIDTH: f32 = 84.0;
 const RESET_WIDTH: f32 = 22.0;
 const NUMBER_WIDTH: f32 = 50.0;
 
+fn heading_text(ui: &Ui, text: &str) -> RichText {
+    RichText::new(text.to_uppercase()).size(SMALL).extra_letter_spacing(1.0).color(Palette::of(ui).accent)
+}
+
 pub fn heading(ui: &mut Ui, text: &str) {
     ui.add_space(6.0);
-    ui.label(
-        RichText::new(text.to_uppercase())
-            .size(SMALL)
-            .extra_letter_spacing(1.0)
-            .color(Palette::of(ui).accent),
-    );
+    ui.label(heading_text(ui, text));
+}
+
+/// Rows under a heading that hides them at first. It says if any of them `has_changed`, so that none is overlooked.
+pub fn fold(ui: &mut Ui, title: &str, has_changed: bool, rows: impl FnOnce(&mut Ui)) {
+    let text = heading_text(ui, &format!("{title}{}", if has_changed { " (changed)" } else { "" }));
+    CollapsingHeader::new(text)
+        .id_salt(title)
+        .show_unindented(ui, rows)
+        .header_response
+        .accessible_name(title);
 }
 
 /// A name, a tooltip, an editor and a reset for one value.
@@ -170,4 +180,18 @@ pub fn capitalised(text: impl Display) -> String {
     let text = text.to_string();
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A value of a plane in few characters.
+pub fn brief(value: f32) -> String {
+    if value.fract() == 0.0 && value.abs() < 1e5 { format!("{value}") } else { format!("{value:.1e}") }
+}
+
+/// A level as its maker spells it.
+pub fn instruction_set(level: SimdLevel) -> String {
+    if level.is_scalar() {
+        "plain loops".into()
+    } else {
+        level.to_string().to_uppercase().replace("512", "-512")
+    }
 }

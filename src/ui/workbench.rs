@@ -12,8 +12,11 @@ use super::{
     Folders, Launch, Settings,
     action::Action,
     canvas::Canvas,
+    exporting::Exporter,
     live::{Answer, Live},
+    offscreen::Format,
     panels::{self, Message, PanelState},
+    stage,
     stop::Stop,
     theme, tiles,
 };
@@ -32,14 +35,16 @@ pub struct Workbench {
     pub(super) live: Live,
     /// The parameters pinned as A.
     pub(super) pinned: Option<Params>,
-    pub(super) presenting: bool,
+    /// The settings to go back to, during a presentation.
+    pub(super) before_presenting: Option<Settings>,
     pub(super) saves: Saves,
     pub(super) view: tiles::View,
     pub(super) panels: PanelState,
     /// From the file dialog's thread.
     pub(super) chosen_files: (Sender<PathBuf>, Receiver<PathBuf>),
     pub(super) stop: Stop,
-    canvas: Canvas,
+    pub(super) canvas: Canvas,
+    pub(super) exporter: Exporter,
     is_unattended: bool,
 }
 
@@ -47,30 +52,33 @@ impl Workbench {
     /// Opens the source of `launch`. Fails if eframe does not draw with wgpu.
     pub fn new(creation: &eframe::CreationContext<'_>, launch: Launch) -> Result<Self, &'static str> {
         let context = creation.egui_ctx.clone();
-        let canvas = Canvas::new(creation.wgpu_render_state.as_ref().ok_or("the window needs wgpu")?);
+        let graphics = creation.wgpu_render_state.as_ref().ok_or("the window needs wgpu")?;
+        let (canvas, exporter) = (Canvas::new(graphics), Exporter::new(graphics, &launch.settings));
         theme::install(&context);
         let stop = Stop::new(&context, &launch);
-        let Launch { link, spec, request, settings, notice, folders, is_unattended, saves, .. } = launch;
+        let Launch { link, selection, settings, notice, folders, is_unattended, saves, .. } = launch;
         let waker = context.clone();
-        link.on_update(move || waker.request_repaint());
+        // With no delay at all, egui would paint every update twice.
+        link.on_update(move || waker.request_repaint_after(Duration::from_nanos(1)));
         let mut workbench = Self {
             context,
             settings,
             folders,
             live: Live::new(link),
             pinned: None,
-            presenting: false,
+            before_presenting: None,
             saves,
             view: tiles::View::default(),
             panels: PanelState::default(),
             chosen_files: unbounded(),
             stop,
             canvas,
+            exporter,
             is_unattended,
         };
         workbench.panels.notices.message = notice.map(Message::bad);
         workbench.send_job();
-        workbench.open(spec, request);
+        workbench.open(selection);
         Ok(workbench)
     }
 
@@ -78,11 +86,15 @@ impl Workbench {
         self.panels.notices.message = Some(message);
     }
 
+    fn remember(&self) {
+        self.stop.ending.update(self.before_presenting.as_ref().unwrap_or(&self.settings));
+    }
+
     fn send_job(&mut self) {
-        let Settings { params, scopes, .. } = &self.settings;
+        let params = &self.settings.params;
         // A and B are compared over the same region.
         let pinned = self.pinned.as_ref().map(|pinned| Params { roi: params.roi, ..pinned.clone() });
-        let wanted = self.settings.wanted(*scopes && !self.presenting, pinned.as_ref());
+        let wanted = self.settings.wanted(pinned.as_ref());
         self.live.send(Command::SetJob(Job { params: params.clone(), pinned, wanted }));
     }
 
@@ -91,6 +103,10 @@ impl Workbench {
         if let Some(Err(crash @ Error::Crashed(..))) = &result.pinned {
             self.pinned = None;
             self.tell(Message::bad(crash));
+        }
+        if let Some(Err(error)) = &result.race {
+            self.settings.race = false;
+            self.tell(Message::bad(error));
         }
         let Err(error) = &result.analysis else { return };
         let (params, default) = (&mut self.settings.params, Params::default());
@@ -119,10 +135,14 @@ impl Workbench {
     }
 
     fn lay_out(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let Self { settings, live, panels: state, canvas, view, folders, .. } = self;
-        if !self.presenting {
-            let lit = panels::Lit { compare: self.pinned.is_some(), help: state.help };
-            let presets = panels::Presets { folder: &folders.presets, name: &mut state.preset_name };
+        let Self { settings, live, panels: state, canvas, view, folders, exporter, .. } = self;
+        if !settings.present {
+            let lit = panels::Lit {
+                compare: self.pinned.is_some(),
+                help: state.help,
+                video: exporter.filming_since().is_some(),
+            };
+            let presets = (&folders.presets, &mut state.presets);
             Panel::top("toolbar").show(ui, |ui| panels::toolbar(ui, settings, live, lit, presets, actions));
             Panel::bottom("status").show(ui, |ui| panels::status_bar(ui, live, &canvas.adapter));
             if settings.side_panel {
@@ -130,7 +150,7 @@ impl Workbench {
                 let side = Panel::right("side").resizable(false).exact_size(width);
                 side.show(ui, |ui| panels::side_panel(ui, settings, live, actions));
             }
-            if settings.scopes {
+            if settings.shows_scopes() {
                 let height = (0.22 * ui.available_height()).clamp(112.0, 230.0).round();
                 let (options, log) = (&mut settings.params.options, &mut settings.log_histogram);
                 let scopes = Panel::bottom("scopes").resizable(false).exact_size(height);
@@ -140,17 +160,27 @@ impl Workbench {
             }
             panels::transport(ui, &live.source, actions);
         }
-        CentralPanel::default().frame(egui::Frame::NONE.fill(theme::on_picture::SURROUND)).show(ui, |ui| {
+        CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| {
             let area = ui.max_rect();
-            let pointed = tiles::show(ui, settings, view, canvas, live);
+            exporter.format = Format { points: area.size(), pixels_per_point: ui.pixels_per_point() };
+            let pointed = stage::show(ui, settings, view, canvas, live);
             actions.push(Action::Send(Command::Probe(pointed)));
-            panels::notices(ui.ctx(), area, &live.source, &mut state.notices);
+            let pen = stage::Pen::new(ui.painter(), area);
+            let running =
+                [("REC", live.recording.map(|(_, began)| began)), ("MP4", exporter.filming_since())];
+            panels::badges(ui, &pen, running);
+            state.readout.paint(ui, &pen);
+            panels::notices(&pen, &live.source, settings.present, &mut state.notices);
         });
         panels::help(ui.ctx(), &mut state.help);
     }
 }
 
 impl eframe::App for Workbench {
+    fn clear_color(&self, _: &egui::Visuals) -> [f32; 4] {
+        stage::backdrop(&self.settings).to_normalized_gamma_f32()
+    }
+
     fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
         for update in self.live.receive() {
             match update {
@@ -165,13 +195,17 @@ impl eframe::App for Workbench {
             self.tell(outcome.map_or_else(Message::bad, Message::good));
         }
         self.stop.advance(context, &self.saves);
-        self.stop.ending.update(&self.settings);
+        if self.stop.is_last_call() {
+            self.finish_exports();
+        }
+        self.remember();
     }
 
     fn ui(&mut self, ui: &mut Ui, frame: &mut eframe::Frame) {
         let (started, context) = (Instant::now(), self.context.clone());
         context.set_theme(if self.settings.dark { Theme::Dark } else { Theme::Light });
-        if !self.presenting {
+        self.follow_presenting();
+        if !self.settings.present {
             self.settings.window_size = (context.content_rect().size() * context.zoom_factor()).into();
         }
         let mut actions = Action::pressed(&context);
@@ -179,6 +213,7 @@ impl eframe::App for Workbench {
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
         actions.extend(dropped.into_iter().chain(self.chosen_files.1.try_iter()).map(Action::OpenFile));
         self.lay_out(ui, &mut actions);
+        self.film();
         for action in actions {
             // The pipeline's answer to a command wakes the window by itself.
             if !matches!(action, Action::Send(_)) {
@@ -186,8 +221,9 @@ impl eframe::App for Workbench {
             }
             self.perform(action);
         }
+        self.follow_presenting();
         self.send_job();
-        self.stop.ending.update(&self.settings);
+        self.remember();
         let last_cost = Duration::from_secs_f32(frame.info().cpu_usage.unwrap_or(0.0).max(0.0));
         self.live.report_pass(started, self.canvas.end_pass(), last_cost);
     }

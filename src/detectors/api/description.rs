@@ -36,6 +36,8 @@ pub struct Description {
     pub plain: Option<fn() -> Box<dyn Detect>>,
     /// Its parameters, in the order of their rows in the window.
     pub parameters: &'static [&'static dyn AnyParameter],
+    /// The one of them that the arrow keys tune, if not the first with a slider.
+    pub main: Option<&'static dyn AnyParameter>,
     /// What it writes besides [`Output::RESULT`].
     pub outputs: &'static [Output],
     /// What its result is saved as, if not as its name.
@@ -57,11 +59,21 @@ impl Description {
             make,
             plain: None,
             parameters: &[],
+            main: None,
             outputs: &[],
             result_name: None,
             reach: None,
             opencv: None,
         }
+    }
+
+    /// The parameter that the arrow keys tune.
+    pub fn main_parameter(&self) -> Option<&'static dyn AnyParameter> {
+        self.main.or(self
+            .parameters
+            .iter()
+            .copied()
+            .find(|parameter| parameter.info().control.range().is_some()))
     }
 
     /// Its own account of `output`, if it has one of that name.

@@ -34,6 +34,16 @@ pub enum Control {
 }
 
 impl Control {
+    /// The two ends, if it is a slider.
+    pub fn range(self) -> Option<(f64, f64)> {
+        match self {
+            Self::Slider(from, to) | Self::LogSlider(from, to) | Self::MagnitudeSlider(from, to) => {
+                Some((from, to))
+            }
+            Self::Switch | Self::Choice(_) | Self::List(_) => None,
+        }
+    }
+
     /// A choice between the variants of an enum, whose documentation is their help.
     pub const fn choice<T: VariantArray + EnumMessage + Display>() -> Self {
         Self::Choice(variants::<T>)

@@ -13,7 +13,7 @@ use self::thread::{CaptureThread, Links};
 use super::{Pooled, SharedState, mailbox::Mailbox};
 use crate::{
     image::{ColorRange, Matrix},
-    source::{self, Packet, Rate, Request, Source, Spec, camera::Setting},
+    source::{self, Packet, Rate, Request, Selection, Source, Spec, camera::Setting},
 };
 
 /// How many compressed frames of a file or a pipe may wait. With one, the decoders run dry whenever the
@@ -73,6 +73,10 @@ impl Origin {
             predecessor: None,
             tap: None,
         }
+    }
+
+    pub(crate) fn of(selection: Selection) -> Self {
+        Self::new(selection.spec(), selection.request).with_controls(selection.controls)
     }
 
     /// A source of the caller's own. `open` runs on the capture thread, and again after a camera's fault.

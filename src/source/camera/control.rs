@@ -1,6 +1,6 @@
 //! A camera's controls, and their settings by name.
 
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
 use crate::{
     source::{Error, Result, Source},
@@ -58,6 +58,12 @@ impl FromStr for Setting {
     }
 }
 
+impl fmt::Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
+    }
+}
+
 /// A name as `v4l2-ctl` spells it: `White Balance, Automatic` is `white_balance_automatic`.
 fn spelled(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
@@ -65,6 +71,18 @@ fn spelled(name: &str) -> String {
 }
 
 impl Setting {
+    /// The settings that take a camera from its defaults to the present values of `controls`.
+    pub(crate) fn of_changed(controls: &[Control]) -> Vec<Self> {
+        let changed = controls.iter().filter(|control| control.active && control.value != control.default);
+        changed
+            .map(|control| Self { name: spelled(&control.name), value: control.value.to_string() })
+            .collect()
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        &self.name
+    }
+
     /// Makes `settings` on `source`, and returns each control's id and value in the order used.
     pub(crate) fn apply_all(settings: &[Self], source: &mut dyn Source) -> Result<Vec<(u32, i64)>> {
         let controls = source.controls();

@@ -36,7 +36,7 @@ fn add_input(command: &mut Command, file: Option<&Path>) {
 
 /// What the installed ffmpeg calls the options that have changed.
 #[derive(Clone, Copy)]
-pub(super) struct Dialect {
+pub(crate) struct Dialect {
     /// Before 5.1 it was `-vsync`.
     has_fps_mode: bool,
     /// Before 4.4 every frame was scaled to the size of the first.
@@ -44,6 +44,10 @@ pub(super) struct Dialect {
 }
 
 impl Dialect {
+    pub fn fps_mode(self) -> &'static str {
+        if self.has_fps_mode { "-fps_mode" } else { "-vsync" }
+    }
+
     pub fn installed() -> Result<Self> {
         static KNOWN: OnceLock<Dialect> = OnceLock::new();
         if let Some(&known) = KNOWN.get() {
@@ -131,7 +135,7 @@ fn with_output(mut command: Command, dialect: Dialect, start: Option<Start>) -> 
         formats()
     );
     command.args(["-map", "0:V:0", "-vf", &filters]);
-    command.args([if dialect.has_fps_mode { "-fps_mode" } else { "-vsync" }, "passthrough"]);
+    command.args([dialect.fps_mode(), "passthrough"]);
     command.args(dialect.keeps_sizes.then_some("-noautoscale"));
     command.args(["-f", "rawvideo", "-"]);
     command

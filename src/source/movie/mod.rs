@@ -1,6 +1,6 @@
 //! MP4, MKV, H.264 and the like: the samples and times that the user's ffmpeg decodes from them.
 
-mod command;
+pub(super) mod command;
 mod decoder;
 mod log;
 pub(super) mod rtsp;

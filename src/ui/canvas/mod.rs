@@ -1,7 +1,9 @@
 //! Draws planes with the GPU. A plane is uploaded when a tile first asks for it, once for each result.
 
+mod ink;
 mod pipelines;
 mod shading;
+mod sheets;
 mod texture;
 
 use std::{
@@ -10,19 +12,23 @@ use std::{
 };
 
 use eframe::{
-    egui::{PaintCallbackInfo, Painter, Rect, emath::TSTransform},
+    egui::{PaintCallbackInfo, Painter, Pos2, Rect, Vec2},
     egui_wgpu::{Callback, CallbackResources, CallbackTrait, RenderState},
     wgpu,
 };
 
-pub use self::shading::Subject;
 use self::{
     pipelines::{Pipelines, Variant},
-    shading::{Layer, PlaneId, Uniforms},
+    shading::{Layer, PlaneId, Shading, Uniforms},
+    sheets::Sheets,
     texture::Texture,
 };
-use super::Overlays;
-use crate::{detectors::Output, image::Size};
+pub use self::{shading::Subject, texture::new_texture};
+use super::{Overlays, mapping::Mapping};
+use crate::{
+    detectors::{Look, Output},
+    image::Size,
+};
 
 struct Cached {
     texture: Texture,
@@ -35,6 +41,7 @@ pub struct Canvas {
     queue: wgpu::Queue,
     pipelines: Pipelines,
     textures: HashMap<PlaneId, Cached>,
+    sheets: Sheets,
     /// Bound where an output has no plane.
     nothing: Texture,
     /// One for each draw of a pass.
@@ -50,6 +57,7 @@ impl Canvas {
         let device = state.device.clone();
         Self {
             nothing: Texture::new(&device, Size::new(1, 1)),
+            sheets: Sheets::new(&device),
             device,
             queue: state.queue.clone(),
             pipelines: Pipelines::new(state),
@@ -63,44 +71,84 @@ impl Canvas {
     }
 
     /// Draws `output` within the painter's clip, if it has been computed. Returns whether it has.
+    ///
+    /// A mark that has room gets a radius of `mark_radius` points.
     pub fn draw(
         &mut self,
         painter: &Painter,
-        to_screen: TSTransform,
+        (mapping, mark_radius): (Mapping, f32),
         (subject, generation): (&Subject<'_>, u64),
         output: Output,
         overlays: &Overlays,
     ) -> bool {
-        let Some((colouring, mut uniforms, layers)) = subject.shading(output, overlays) else { return false };
-        let (to_frame, size) = (to_screen.inverse(), subject.frame.size());
-        (uniforms.origin, uniforms.scale) =
-            (to_frame.translation.into(), to_frame.scaling / painter.pixels_per_point());
-        let mut variant =
-            Variant { colouring, overlays: [3, 4, 5].map(|slot| layers[slot].is_some()), is_shrunk: false };
-        let views: [_; 6] = std::array::from_fn(|slot| {
-            let Some(layer) = &layers[slot] else {
+        let Some(mut shading) = subject.shading(output, overlays) else { return false };
+        let screen_pixel = 1.0 / painter.pixels_per_point();
+        let steps = [Vec2::X, Vec2::Y].map(|axis| mapping.step_in_frame(axis * screen_pixel));
+        shading.uniforms.aim(mapping.to_frame(Pos2::ZERO), steps);
+        let visible = mapping.rect_on_screen(subject.whole()).intersect(painter.clip_rect());
+        let ink = shading.marks.and_then(|marks| {
+            let (start, to_frame) = (Instant::now(), 1.0 / mapping.scale);
+            let sheet = subject.sheet(
+                mapping.rect_in_frame(visible),
+                [screen_pixel, mark_radius].map(|points| points * to_frame),
+                overlays,
+                &shading,
+            )?;
+            let (inked, view) =
+                self.sheets.get((&self.device, &self.queue), marks, (sheet, generation), &mut self.scratch);
+            subject.place_ink(&sheet, inked, &mut shading.uniforms);
+            self.upload_time += start.elapsed();
+            Some(view)
+        });
+        self.paint(painter, visible, shading, ink, generation);
+        true
+    }
+
+    /// Fills `bar` with the colours of `look`, from its least value to its greatest.
+    pub fn draw_ramp(&mut self, painter: &Painter, bar: Rect, look: Look) {
+        if let Some(shading) = Shading::ramp(look, bar * painter.pixels_per_point()) {
+            self.paint(painter, bar, shading, None, 0);
+        }
+    }
+
+    fn paint(
+        &mut self,
+        painter: &Painter,
+        area: Rect,
+        shading: Shading<'_>,
+        ink: Option<wgpu::TextureView>,
+        generation: u64,
+    ) {
+        let Shading { colouring, mut uniforms, layers, .. } = shading;
+        let mut variant = Variant {
+            colouring,
+            overlays: [ink.is_some(), layers[3].is_some(), layers[4].is_some()],
+            is_shrunk: false,
+        };
+        let views: [_; 6] = std::array::from_fn(|slot| match layers.get(slot) {
+            None => ink.clone().unwrap_or(self.sheets.blank.clone()),
+            Some(None) => {
                 uniforms.layers[slot] = [0, 0, 1, 1, 0, 0, 0, 0];
-                return self.nothing.view.clone();
-            };
-            let texture = self.texture(layer, generation);
-            uniforms.layers[slot] = layer.uniforms(texture.shrink);
-            variant.is_shrunk |= texture.shrink > 1;
-            texture.view.clone()
+                self.nothing.view.clone()
+            }
+            Some(Some(layer)) => {
+                let texture = self.texture(layer, generation);
+                uniforms.layers[slot] = layer.uniforms(texture.shrink);
+                variant.is_shrunk |= texture.shrink > 1;
+                texture.view.clone()
+            }
         });
         let pipeline = self.pipelines.get(&self.device, variant);
         let draw = Draw { bindings: self.bind(&pipeline, &uniforms, &views), pipeline };
-        let frame = to_screen
-            * Rect::from_min_size(Default::default(), [size.width as f32, size.height as f32].into());
-        let visible = frame.intersect(painter.clip_rect());
-        if visible.is_positive() {
-            painter.add(Callback::new_paint_callback(visible, draw));
+        if area.is_positive() {
+            painter.add(Callback::new_paint_callback(area, draw));
         }
-        true
     }
 
     /// Frees the textures that no tile asked for, and returns the time that this pass spent uploading.
     pub fn end_pass(&mut self) -> Duration {
         self.textures.retain(|_, cached| std::mem::take(&mut cached.in_use));
+        self.sheets.sweep();
         self.draws = 0;
         std::mem::take(&mut self.upload_time)
     }
@@ -140,7 +188,8 @@ impl Canvas {
         self.queue.write_buffer(buffer, 0, bytemuck::bytes_of(uniforms));
         let resources = [buffer.as_entire_binding()]
             .into_iter()
-            .chain(views.iter().map(wgpu::BindingResource::TextureView));
+            .chain(views.iter().map(wgpu::BindingResource::TextureView))
+            .chain([wgpu::BindingResource::Sampler(&self.sheets.sampler)]);
         let entries: Vec<_> = (0..)
             .zip(resources)
             .map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource })

@@ -1,36 +1,93 @@
 //! What the shader is to read, and how, for one output of one result.
 
+use std::sync::LazyLock;
+
+use eframe::egui::{self, Pos2, Vec2, pos2, vec2};
+
 use super::{
+    ink::{self, Inked, Marks, Sheet},
     pipelines::{Colouring, Palette},
     texture::Bytes,
 };
 use crate::{
     detectors::{AnyPlane, Look, MAGNITUDE, Output},
-    image::{Channel, FrameView, Rect},
+    image::{Channel, FrameView, Plane, Rect, Size},
     pipeline::{Analysis, Params},
-    ui::{Overlays, theme},
+    ui::{Overlays, theme::on_picture as colors},
 };
 
 /// The shader's `Tile`.
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct Uniforms {
-    pub origin: [f32; 2],
-    pub scale: f32,
+    origin: [f32; 2],
+    scale: f32,
     gain: f32,
+    steps: [[f32; 2]; 2],
     region: [f32; 4],
     to_rgb: [[f32; 4]; 3],
-    result_color: [f32; 4],
-    levels: [u32; 4],
-    frame: [f32; 4],
-    pub layers: [[u32; 8]; 6],
+    mark_color: [f32; 4],
+    second_color: [f32; 4],
+    ink_place: [[f32; 2]; 2],
+    levels: [u32; 2],
+    frame: [f32; 2],
+    /// The screen pixels to a cell of ink, and those from which a mark is a square.
+    ink_cell: [f32; 4],
+    pub layers: [[u32; 8]; 5],
+}
+
+impl Uniforms {
+    /// The screen's top left is at `origin` in the frame, and a screen pixel to the right or down is one of `steps`.
+    pub fn aim(&mut self, origin: Pos2, steps: [Vec2; 2]) {
+        (self.origin, self.steps, self.scale) = (origin.into(), steps.map(Into::into), steps[0].length());
+    }
+}
+
+/// All that one draw needs.
+pub struct Shading<'a> {
+    pub colouring: Colouring,
+    pub uniforms: Uniforms,
+    /// The three planes to show, the magnitude for focus peaking, and the channel for the zebra.
+    pub layers: [Option<Layer<'a>>; 5],
+    pub marks: Option<(PlaneId, Marks<'a>)>,
+}
+
+impl Shading<'_> {
+    /// The colours of `look` across `bar`, which is in screen pixels.
+    pub fn ramp(look: Look, bar: egui::Rect) -> Option<Self> {
+        const LENGTH: usize = 512;
+        static VALUES: LazyLock<[f32; LENGTH]> =
+            LazyLock::new(|| std::array::from_fn(|index| (2 * index + 1) as f32 / LENGTH as f32 - 1.0));
+        let (palette, first) = match look {
+            Look::Heat(_) => (Palette::Heat, LENGTH as f32 / 2.0),
+            Look::Signed(_) => (Palette::Signed, 0.0),
+            Look::Score => (Palette::Score, 0.0),
+            Look::Gray(_) | Look::Marks | Look::GradedMarks => return None,
+        };
+        let bytes = Bytes::of(Plane::new(&*VALUES, Size::new(LENGTH, 1)).ok()?, 1)?;
+        let layer = Layer { id: PlaneId::Ramp, bytes, samples: [0, bytes.group], place: [1, 1, 0, 0] };
+        let mut uniforms =
+            Uniforms { gain: 1.0, region: [0.0, 0.0, LENGTH as f32, 1.0], ..Uniforms::default() };
+        let step = (LENGTH as f32 - first) / bar.width();
+        uniforms.aim(pos2(first - bar.left() * step, 0.5), [vec2(step, 0.0), Vec2::ZERO]);
+        let colouring = Colouring { palette, sample_bytes: bytes.group };
+        Some(Self { colouring, uniforms, layers: [Some(layer), None, None, None, None], marks: None })
+    }
 }
 
 /// Which plane a texture holds.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum PlaneId {
-    Stored { plane: usize, pinned: bool },
-    Computed { name: &'static str, pinned: bool },
+    Stored {
+        plane: usize,
+        pinned: bool,
+    },
+    Computed {
+        name: &'static str,
+        pinned: bool,
+    },
+    /// The values of a legend.
+    Ramp,
 }
 
 #[derive(Clone, Copy)]
@@ -65,61 +122,148 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
+    /// More points than this are inked as dots, since rings would bury the scene.
+    const MOST_RINGS: usize = 1000;
+
+    /// The frame pixels that share a sample of the channel.
+    pub fn block(&self) -> Vec2 {
+        to_vec2(self.frame.format().channel_block(self.params.analysed_channel()))
+    }
+
+    /// The frame, in its own pixels.
+    pub fn whole(&self) -> egui::Rect {
+        egui::Rect::from_min_size(Pos2::ZERO, to_vec2(self.frame.size()))
+    }
+
     /// The analysed region in frame pixels.
-    pub fn region(&self) -> Rect {
-        let (block, Rect { x, y, size }) =
-            (self.frame.format().channel_block(self.params.analysed_channel()), self.analysis.region);
-        Rect::new(x * block.width, y * block.height, size.width * block.width, size.height * block.height)
+    pub fn region(&self) -> egui::Rect {
+        let Rect { x, y, size } = self.analysis.region;
+        egui::Rect::from_min_size(
+            (vec2(x as f32, y as f32) * self.block()).to_pos2(),
+            to_vec2(size) * self.block(),
+        )
+    }
+
+    /// The samples of the region that lie in `part` of the frame, if any.
+    pub fn samples_in(&self, part: egui::Rect) -> Option<Rect> {
+        let (region, part) = (self.region(), part.intersect(self.region()));
+        let (start, end) = (
+            ((part.min - region.min) / self.block()).floor(),
+            ((part.max - region.min) / self.block()).ceil(),
+        );
+        let size = end.min(to_vec2(self.analysis.region.size)) - start;
+        (part.is_positive() && size.min_elem() >= 1.0)
+            .then(|| Rect::new(start.x as usize, start.y as usize, size.x as usize, size.y as usize))
+    }
+
+    /// Whether its points are few enough to be drawn as rings.
+    pub fn has_rings(&self) -> bool {
+        self.analysis.detector.description().points().is_some()
+            && self.analysis.corners.len() <= Self::MOST_RINGS
+    }
+
+    /// How `output` is coloured, and the value that gets the strongest colour.
+    pub fn look(&self, output: Output) -> Option<(Look, f32)> {
+        let look = self.analysis.detector.description().output(output)?.look()?;
+        Some(match look {
+            Look::Gray(full) | Look::Heat(full) | Look::Signed(full) => (look, full),
+            Look::Score => (look, self.analysis.corners.first().map_or(1.0, |best| best.score)),
+            // A ghost of the channel says where in the scene the marks are.
+            Look::Marks | Look::GradedMarks => (look, 255.0 / 0.25),
+        })
     }
 
     /// How to draw `output`, if its plane has been computed.
-    pub(super) fn shading(
-        &self,
-        output: Output,
-        overlays: &Overlays,
-    ) -> Option<(Colouring, Uniforms, [Option<Layer<'a>>; 6])> {
-        let Rect { x, y, size } = self.region();
-        let mut layers = [None; 6];
+    pub(super) fn shading(&self, output: Output, overlays: &Overlays) -> Option<Shading<'a>> {
+        let (region, color) = (self.region(), colors::of_marks(overlays));
         let mut uniforms = Uniforms {
-            region: [x, y, x + size.width, y + size.height].map(|side| side as f32),
-            result_color: theme::on_picture::RESULT.to_normalized_gamma_f32(),
-            frame: [self.frame.size().width as f32, self.frame.size().height as f32, 0.0, 0.0],
+            region: [region.min.x, region.min.y, region.max.x, region.max.y],
+            mark_color: color.to_normalized_gamma_f32(),
+            second_color: colors::outline_of(color).to_opaque().to_normalized_gamma_f32(),
+            levels: [overlays.focus_level, overlays.zebra_level].map(u32::from),
+            frame: self.whole().size().into(),
             ..Uniforms::default()
         };
-        // Marks are bytes, and a plane of any other type has none.
-        let mut overlay = |slot: usize, output: Output, level: u8| {
-            layers[3 + slot] = self.computed(output).filter(|layer| layer.bytes.group == 1);
-            uniforms.levels[slot] = level.into();
+        if output == Output::PICTURE {
+            let picture = self.analysis.picture(self.params.recolor(self.frame))?;
+            // Levels are bytes, and a plane of any other type has none.
+            let overlay =
+                |is_on: bool, output| self.computed(output).filter(|layer| is_on && layer.bytes.group == 1);
+            let [first, second, third] = self.stored(picture);
+            let layers = [
+                first,
+                second,
+                third,
+                overlay(overlays.focus, MAGNITUDE),
+                overlay(overlays.zebra, Output::CHANNEL),
+            ];
+            let marks = self.marks(Output::RESULT).filter(|_| overlays.results);
+            uniforms.to_rgb = rgb_weights(picture);
+            return Some(Shading {
+                colouring: Colouring { palette: Palette::Picture, sample_bytes: 1 },
+                uniforms,
+                layers,
+                marks,
+            });
+        }
+        let (look, full) = self.look(output)?;
+        let (palette, has_marks) = match look {
+            Look::Gray(_) => (Palette::Gray, false),
+            Look::Heat(_) => (Palette::Heat, false),
+            Look::Signed(_) => (Palette::Signed, false),
+            Look::Score => (Palette::Score, false),
+            Look::Marks => (Palette::Marks, true),
+            Look::GradedMarks => (Palette::GradedMarks, true),
         };
-        let (palette, full, first) = match self.analysis.detector.description().output(output)?.look() {
-            None => {
-                overlays.results.then(|| overlay(0, Output::RESULT, 1));
-                overlays.focus.then(|| overlay(1, MAGNITUDE, overlays.focus_level));
-                overlays.zebra.then(|| overlay(2, Output::CHANNEL, overlays.zebra_level));
-                let picture = self.analysis.picture(self.params.recolor(self.frame))?;
-                layers[..3].copy_from_slice(&self.stored(picture));
-                uniforms.to_rgb = rgb_weights(picture);
-                return Some((Colouring { palette: Palette::Picture, sample_bytes: 1 }, uniforms, layers));
-            }
-            Some(look @ (Look::Marks | Look::GradedMarks)) => {
-                overlay(0, output, 1);
-                // A ghost of the channel says where in the scene the marks are.
-                (
-                    if look == Look::Marks { Palette::Marks } else { Palette::GradedMarks },
-                    255.0 / 0.22,
-                    Output::CHANNEL,
-                )
-            }
-            Some(Look::Gray(full)) => (Palette::Gray, full, output),
-            Some(Look::Heat(full)) => (Palette::Heat, full, output),
-            Some(Look::Signed(full)) => (Palette::Signed, full, output),
-            Some(Look::Score) => {
-                (Palette::Score, self.analysis.corners.first().map_or(1.0, |best| best.score), output)
-            }
-        };
-        let first = layers[0].insert(self.computed(first)?);
+        if look == Look::GradedMarks {
+            uniforms.second_color = colors::WEAK.to_normalized_gamma_f32();
+        }
+        let first = self.computed(if has_marks { Output::CHANNEL } else { output })?;
         uniforms.gain = 1.0 / full;
-        Some((Colouring { palette, sample_bytes: first.bytes.group }, uniforms, layers))
+        let (colouring, marks) = (
+            Colouring { palette, sample_bytes: first.bytes.group },
+            self.marks(output).filter(|_| has_marks),
+        );
+        Some(Shading { colouring, uniforms, layers: [Some(first), None, None, None, None], marks })
+    }
+
+    fn marks(&self, output: Output) -> Option<(PlaneId, Marks<'a>)> {
+        let (Analysis { detector, corners, region, planes, .. }, pinned) = (self.analysis, self.pinned);
+        let marks = match output == Output::RESULT && detector.description().points().is_some() {
+            true => (!self.has_rings()).then_some(Marks::Points(corners, [region.x, region.y])),
+            false => planes.bytes(output).map(Marks::Plane),
+        };
+        Some((PlaneId::Computed { name: output.name, pinned }, marks?))
+    }
+
+    /// The sheet for the marks in `part` of the frame. A screen pixel and the largest radius are in frame pixels too.
+    pub(super) fn sheet(
+        &self,
+        part: egui::Rect,
+        lengths: [f32; 2],
+        overlays: &Overlays,
+        shading: &Shading<'_>,
+    ) -> Option<Sheet> {
+        let [screen_pixel, largest] = lengths.map(|length| length / self.block().min_elem());
+        let (weight, is_graded) = (overlays.weight as f32, shading.colouring.palette == Palette::GradedMarks);
+        Some(Sheet { visible: self.samples_in(part)?, screen_pixel, largest, weight, is_graded })
+    }
+
+    pub(super) fn place_ink(&self, sheet: &Sheet, inked: Inked, uniforms: &mut Uniforms) {
+        let corner =
+            self.region().min.to_vec2() + vec2(sheet.visible.x as f32, sheet.visible.y as f32) * self.block();
+        let cells = Vec2::splat(1.0 / inked.cell) / self.block();
+        let mut offset = Vec2::splat(ink::REACH as f32) - corner * cells;
+        if inked.cell == sheet.screen_pixel {
+            // Screen pixels get the middles of cells, so that rounding cannot skip a cell.
+            let first = (Vec2::from(uniforms.origin)
+                + 0.5 * (Vec2::from(uniforms.steps[0]) + Vec2::from(uniforms.steps[1])))
+                * cells
+                + offset;
+            offset += first.floor() + Vec2::splat(0.5) - first;
+        }
+        (uniforms.ink_place, uniforms.mark_color[3]) = ([cells.into(), offset.into()], inked.opacity);
+        uniforms.ink_cell = [inked.cell / sheet.screen_pixel, ink::SQUARES_FROM, 0.0, 0.0];
     }
 
     fn stored(&self, picture: FrameView<'a>) -> [Option<Layer<'a>>; 3] {
@@ -161,6 +305,10 @@ impl<'a> Subject<'a> {
             place: [block.width, block.height, region.x, region.y],
         })
     }
+}
+
+fn to_vec2(size: Size) -> Vec2 {
+    vec2(size.width as f32, size.height as f32)
 }
 
 /// From the three stored bytes and a 1 to R, G and B from 0 to 1.

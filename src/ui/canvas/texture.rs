@@ -27,23 +27,16 @@ impl<'a> Bytes<'a> {
 
 pub struct Texture {
     pub view: wgpu::TextureView,
+    /// In bytes and rows.
+    size: Size,
     /// One in this many groups and rows is kept.
     pub shrink: usize,
 }
 
 impl Texture {
     pub fn new(device: &wgpu::Device, size: Size) -> Self {
-        let texture = device.create_texture(&wgpu::TextureDescriptor {
-            label: Some("plane"),
-            size: extent(size),
-            mip_level_count: 1,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format: wgpu::TextureFormat::R32Uint,
-            usage: wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST,
-            view_formats: &[],
-        });
-        Self { view: texture.create_view(&Default::default()), shrink: 1 }
+        let texels = Size::new(size.width.div_ceil(TEXEL), size.height);
+        Self { view: new_view(device, texels, wgpu::TextureFormat::R32Uint), size, shrink: 1 }
     }
 
     /// `scratch` is used only for rows that have to be shrunk, or padded to whole texels.
@@ -58,7 +51,7 @@ impl Texture {
         let Size { width, height } = plane.size();
         let shrink = (width / group).div_ceil(limit * TEXEL / group).max(height.div_ceil(limit));
         let size = Size::new((width / group).div_ceil(shrink) * group, height.div_ceil(shrink));
-        if self.view.texture().size() != extent(size) {
+        if self.size != size {
             *self = Self::new(device, size);
         }
         self.shrink = shrink;
@@ -71,17 +64,42 @@ impl Texture {
             repack(bytes, shrink, scratch, stride);
             (&scratch[..], stride)
         };
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
-        queue.write_texture(self.view.texture().as_image_copy(), data, layout, extent(size));
+        write(queue, &self.view, data, stride);
     }
 }
 
-fn extent(bytes: Size) -> wgpu::Extent3d {
-    wgpu::Extent3d {
-        width: bytes.width.div_ceil(TEXEL) as u32,
-        height: bytes.height as u32,
-        depth_or_array_layers: 1,
-    }
+/// A texture to write to and to read in the shader.
+pub fn new_view(device: &wgpu::Device, size: Size, format: wgpu::TextureFormat) -> wgpu::TextureView {
+    let usage = wgpu::TextureUsages::TEXTURE_BINDING | wgpu::TextureUsages::COPY_DST;
+    new_texture(device, size, format, usage).create_view(&Default::default())
+}
+
+pub fn new_texture(
+    device: &wgpu::Device,
+    size: Size,
+    format: wgpu::TextureFormat,
+    usage: wgpu::TextureUsages,
+) -> wgpu::Texture {
+    device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d {
+            width: size.width as u32,
+            height: size.height as u32,
+            depth_or_array_layers: 1,
+        },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage,
+        view_formats: &[],
+    })
+}
+
+/// Fills all of a texture from rows that are `stride` bytes apart.
+pub fn write(queue: &wgpu::Queue, view: &wgpu::TextureView, rows: &[u8], stride: usize) {
+    let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(stride as u32), ..Default::default() };
+    queue.write_texture(view.texture().as_image_copy(), rows, layout, view.texture().size());
 }
 
 fn repack(Bytes { plane, group }: Bytes<'_>, shrink: usize, output: &mut [u8], stride: usize) {

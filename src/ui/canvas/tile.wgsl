@@ -17,7 +17,7 @@ override HAS_FOCUS: bool;
 override HAS_ZEBRA: bool;
 override IS_SHRUNK: bool;
 
-// The most pixels a side that one screen pixel searches for a peak.
+// The most pixels a side that one screen pixel searches for a steep gradient.
 const WIDEST_FOOTPRINT = 64;
 
 // Where a channel's samples are in its texture.
@@ -34,15 +34,23 @@ struct Tile {
     scale: f32,
     // What a plane's value is multiplied by to reach 1 at full brightness.
     gain: f32,
+    // Where in the frame one screen pixel to the right leads, and one down.
+    steps: vec4<f32>,
     // The part of the frame that was analysed: left, top, right, bottom.
     region: vec4<f32>,
     // Rows R, G and B: the weights of the three layers, then a constant.
     to_rgb: array<vec4<f32>, 3>,
-    result_color: vec4<f32>,
-    // The levels at which results, focus peaking and zebra start.
-    levels: vec4<u32>,
+    mark_color: vec4<f32>,
+    // That of the marks' outlines, or of weak marks.
+    second_color: vec4<f32>,
+    // The cells of ink to a frame pixel, and the cell at the frame's top left.
+    ink_place: vec4<f32>,
+    // The levels at which focus peaking and zebra start.
+    levels: vec2<u32>,
     frame: vec2<f32>,
-    layers: array<Layer, 6>,
+    // The screen pixels to a cell of ink, and how many of them make a mark a square.
+    ink_cell: vec4<f32>,
+    layers: array<Layer, 5>,
 }
 
 @group(0) @binding(0) var<uniform> tile: Tile;
@@ -50,9 +58,11 @@ struct Tile {
 @group(0) @binding(1) var first: texture_2d<u32>;
 @group(0) @binding(2) var second: texture_2d<u32>;
 @group(0) @binding(3) var third: texture_2d<u32>;
-@group(0) @binding(4) var results: texture_2d<u32>;
-@group(0) @binding(5) var magnitudes: texture_2d<u32>;
-@group(0) @binding(6) var channel: texture_2d<u32>;
+@group(0) @binding(4) var magnitudes: texture_2d<u32>;
+@group(0) @binding(5) var channel: texture_2d<u32>;
+// The marks' discs in red, and their outlines or the weak marks in green.
+@group(0) @binding(6) var ink: texture_2d<f32>;
+@group(0) @binding(7) var blending: sampler;
 
 @vertex
 fn cover(@builtin(vertex_index) corner: u32) -> @builtin(position) vec4<f32> {
@@ -77,7 +87,7 @@ fn byte_at(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
     return fetch(plane, layer, sample_at(layer, pixel)) & 255u;
 }
 
-// The greatest byte under this screen pixel, so that a lone peak shows at any zoom.
+// The greatest byte under this screen pixel, so that a fine detail shows at any zoom.
 fn greatest_near(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
     // Screen pixels share the frame's pixels out between them, by their centres.
     let reach = max(0.5 * tile.scale - 0.499, 0.0);
@@ -135,9 +145,34 @@ fn shade(pixel: vec2<f32>) -> vec3<f32> {
     return vec3(saturate(value));
 }
 
+fn marked(under: vec3<f32>, pixel: vec2<f32>) -> vec3<f32> {
+    let place = pixel * tile.ink_place.xy + tile.ink_place.zw;
+    let side = tile.ink_cell.x;
+    let is_square = side >= tile.ink_cell.y;
+    let read_at = select(place, floor(place) + 0.5, is_square);
+    let amounts = textureSampleLevel(ink, blending, read_at / vec2<f32>(textureDimensions(ink)), 0.0).xy;
+    // Magnified ink gets a crisp edge. Shrunk ink is faint, and gets a lift.
+    var cover = select(amounts * (1.6 - 0.6 * amounts), saturate(0.5 + (amounts - 0.42) * side), side > 1.01);
+    var outline = max(amounts.y, saturate(3.0 * amounts.x));
+    if is_square {
+        // A large square is hollow, so that its pixel and its number can be seen.
+        let from_middle = abs(fract(place) - 0.5);
+        let inside = (0.5 - max(from_middle.x, from_middle.y)) * side;
+        let rim = select(0.09 * side, side, side < 20.0);
+        cover *= step(1.0, inside) * step(inside, 1.0 + rim);
+        outline *= step(inside, 2.0 + rim);
+    }
+    // The outline appears only where the picture is nearly as bright as the marks.
+    let luma = vec3(0.3, 0.59, 0.11);
+    let contrast = (dot(tile.mark_color.rgb - under, luma)) * sign(0.5 - tile.second_color.g);
+    let second = select(outline * 0.8 * (1.0 - smoothstep(0.05, 0.4, contrast)), cover.y, IS_GRADED);
+    let opacity = tile.mark_color.a;
+    return mix(mix(under, tile.second_color.rgb, second * opacity), tile.mark_color.rgb, cover.x * opacity);
+}
+
 @fragment
 fn paint(@builtin(position) screen: vec4<f32>) -> @location(0) vec4<f32> {
-    let pixel = tile.origin + screen.xy * tile.scale;
+    let pixel = tile.origin + screen.x * tile.steps.xy + screen.y * tile.steps.zw;
     // Two samples calm the shimmer of a picture that is shown smaller than it is.
     let apart = select(0.0, 0.25 * tile.scale, tile.scale > 1.0);
     let bounds = select(tile.region, vec4(0.0, 0.0, tile.frame), IS_PICTURE);
@@ -148,21 +183,14 @@ fn paint(@builtin(position) screen: vec4<f32>) -> @location(0) vec4<f32> {
     if any(pixel < tile.region.xy) || any(pixel >= tile.region.zw) {
         return vec4(select(vec3(0.05), 0.4 * color, IS_PICTURE), 1.0);
     }
-    if HAS_ZEBRA && byte_at(channel, tile.layers[5], pixel) >= tile.levels.z {
+    if HAS_ZEBRA && byte_at(channel, tile.layers[4], pixel) >= tile.levels.y {
         color = vec3(step(0.5, fract((screen.x + screen.y) / 10.0)));
     }
-    if HAS_FOCUS && greatest_near(magnitudes, tile.layers[4], pixel) >= tile.levels.y {
+    if HAS_FOCUS && greatest_near(magnitudes, tile.layers[3], pixel) >= tile.levels.x {
         color = vec3(1.0, 0.15, 0.85);
     }
     if HAS_RESULTS {
-        let found = greatest_near(results, tile.layers[3], pixel);
-        if found >= tile.levels.x {
-            let is_weak = IS_GRADED && found < 255u;
-            // Zoomed out, a mark covers much more than its pixel, so faint peaks let the picture through.
-            let least = select(0.55, 0.3, IS_PICTURE);
-            let opacity = select(saturate(least + f32(found) / 255.0), 1.0, tile.scale < 0.5);
-            color = mix(color, select(tile.result_color.rgb, vec3(0.35, 0.5, 1.0), is_weak), opacity);
-        }
+        color = marked(color, pixel);
     }
     return vec4(color, 1.0);
 }

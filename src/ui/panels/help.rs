@@ -1,6 +1,6 @@
 //! The overlay that lists the keys and gestures.
 
-use eframe::egui::{Context, Grid, Id, Modal, RichText, ScrollArea, Ui};
+use eframe::egui::{Context, Grid, Id, Modal, RichText, ScrollArea, Ui, vec2};
 
 use crate::ui::{action::Action, theme::Palette, widgets::heading};
 
@@ -21,7 +21,8 @@ pub fn help(context: &Context, open: &mut bool) {
         Action::ALL.iter().filter_map(|entry| Some((context.format_shortcut(&entry.2?), entry.3))).collect();
     let (first, second) = keys.split_at((keys.len() - GESTURES.len()) / 2);
     let modal = Modal::new(Id::unique("help")).show(context, |ui| {
-        ScrollArea::vertical().max_height(context.content_rect().height() - 40.0).show(ui, |ui| {
+        let room = context.content_rect().size() - vec2(40.0, 40.0);
+        ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 ui.vertical(|ui| {
                     table(ui, "Pointer", &GESTURES.map(|(gesture, purpose)| (gesture.into(), purpose)));
@@ -37,7 +38,7 @@ pub fn help(context: &Context, open: &mut bool) {
 
 fn table(ui: &mut Ui, title: &str, rows: &[(String, &str)]) {
     heading(ui, title);
-    Grid::new(title).min_col_width(94.0).min_row_height(17.0).show(ui, |ui| {
+    Grid::new(title).min_col_width(52.0).min_row_height(17.0).show(ui, |ui| {
         for (key, purpose) in rows {
             ui.label(RichText::new(key).monospace().color(Palette::of(ui).warning));
             ui.label(*purpose);

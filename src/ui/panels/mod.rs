@@ -3,7 +3,9 @@
 mod help;
 mod notices;
 mod options;
+mod presets;
 mod profile;
+mod readout;
 mod scopes;
 mod source;
 mod status_bar;
@@ -18,9 +20,10 @@ use strum::VariantArray;
 pub use self::{
     help::help,
     notices::{Message, notices},
+    readout::badges,
     scopes::scopes,
     status_bar::status_bar,
-    toolbar::{Lit, Presets, toolbar},
+    toolbar::{Lit, toolbar},
     transport::transport,
 };
 use super::{
@@ -35,7 +38,8 @@ use super::{
 pub struct PanelState {
     pub help: bool,
     pub notices: notices::State,
-    pub preset_name: String,
+    pub presets: presets::State,
+    pub readout: readout::Readout,
     pub scopes: scopes::State,
 }
 
@@ -43,7 +47,7 @@ pub fn side_panel(ui: &mut Ui, settings: &mut Settings, live: &Live, actions: &m
     ui.add_space(4.0);
     segments(ui, &mut settings.tab, Tab::VARIANTS, ui.available_width(), |tab| capitalised(tab));
     ScrollArea::vertical().id_salt(settings.tab).auto_shrink(false).show(ui, |ui| match settings.tab {
-        Tab::Tune => tune::show(ui, &mut settings.params, live, actions),
+        Tab::Tune => tune::show(ui, settings, live, actions),
         Tab::Source => source::show(ui, &mut settings.params, &live.source, actions),
         Tab::View => view::show(ui, settings, actions),
         Tab::Profile => profile::show(ui, live, actions),

@@ -26,7 +26,7 @@ pub fn status_bar(ui: &mut Ui, live: &Live, adapter: &AdapterInfo) {
             ui.colored_label(palette.warning, "Debug build")
                 .on_hover_text("Every time is too long. Build with --release.");
         }
-        if let Some(Recorded { frames, skipped }) = live.recording {
+        if let Some((Recorded { frames, skipped }, _)) = live.recording {
             let behind = if skipped > 0 { format!(", {skipped} left out") } else { String::new() };
             ui.label(
                 RichText::new(format!("Recording {frames:>5}{behind}")).monospace().color(palette.error),

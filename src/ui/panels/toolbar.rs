@@ -1,29 +1,24 @@
 //! The top bar: the source, the layout, and saving.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
-
-use eframe::egui::{Align, Button, Layout, Popup, PopupCloseBehavior, RichText, TextEdit, Ui, vec2};
+use eframe::egui::{Align, Button, Layout, Popup, RichText, Ui, vec2};
 use strum::VariantArray;
 
+use super::presets;
 use crate::{
     link::Command,
-    source::{Kind, Pattern, Spec, registered},
+    pipeline::preset::PresetFolder,
+    source::{Kind, Pattern, Selection, Spec, registered},
     ui::{Settings, action::Action, live::Live, theme::Palette, widgets::capitalised},
 };
+
+/// From this width on, there is room for every button.
+const WIDE: f32 = 1140.0;
 
 /// The buttons whose state is in neither the settings nor the source.
 pub struct Lit {
     pub compare: bool,
     pub help: bool,
-}
-
-/// Where presets are kept, and the name being typed for a new one.
-pub struct Presets<'a> {
-    pub folder: &'a Path,
-    pub name: &'a mut String,
+    pub video: bool,
 }
 
 pub fn toolbar(
@@ -31,30 +26,47 @@ pub fn toolbar(
     settings: &Settings,
     live: &Live,
     lit: Lit,
-    presets: Presets<'_>,
+    presets: (&PresetFolder, &mut presets::State),
     actions: &mut Vec<Action>,
 ) {
     ui.add_space(3.0);
     ui.horizontal(|ui| {
-        let is_wide = ui.available_width() > 1000.0;
+        let (width, is_recording) = (ui.available_width(), live.recording.is_some());
+        let is_wide = width >= WIDE;
         if is_wide {
             ui.label(RichText::new("framescope").size(17.0).color(Palette::of(ui).accent));
             ui.add_space(6.0);
+        } else {
+            (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 6.0);
         }
-        source_menu(ui, live, if is_wide { 190.0 } else { 100.0 }, actions);
+        source_menu(ui, live, (width - 610.0).min(170.0), actions);
         Action::Pause.button(ui, live.source.paused, actions);
         ui.separator();
         if is_wide {
             ui.weak("Tiles");
         }
         for count in Settings::TILE_COUNTS {
-            Action::Tiles(count).button(ui, settings.tiles == count, actions);
+            Action::Tiles(count).button(ui, settings.tiles == count && !settings.race, actions);
         }
         Action::Compare.button(ui, lit.compare, actions);
         ui.separator();
-        preset_menu(ui, presets, actions);
-        Action::Snapshot.button(ui, false, actions);
-        Action::Record.button(ui, live.recording.is_some(), actions);
+        presets::menu(ui, presets, actions);
+        let keeping = |ui: &mut Ui, actions: &mut _| {
+            Action::Snapshot.button(ui, false, actions);
+            Action::Record.button(ui, is_recording, actions);
+        };
+        if is_wide {
+            keeping(ui, actions);
+        }
+        let export = ui.add(Button::new("Export ▾").selected(lit.video || is_recording && !is_wide));
+        Popup::menu(&export.accessible_name("Export").on_hover_text("Take away what you see")).show(|ui| {
+            Action::CopyPicture.button(ui, false, actions);
+            Action::ExportPicture.button(ui, false, actions);
+            Action::ExportVideo.button(ui, lit.video, actions);
+            if !is_wide {
+                keeping(ui, actions);
+            }
+        });
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             Action::Help.button(ui, lit.help, actions);
             Action::SidePanel.button(ui, settings.side_panel, actions);
@@ -62,6 +74,7 @@ pub fn toolbar(
                 Action::Scopes.button(ui, settings.scopes, actions);
             }
             Action::Present.button(ui, false, actions);
+            Action::Race.button(ui, settings.race, actions);
         });
     });
     ui.add_space(3.0);
@@ -97,10 +110,10 @@ fn source_menu(ui: &mut Ui, live: &Live, width: f32, actions: &mut Vec<Action>) 
                 if ui.selectable_label(spec == source.spec, name).clicked() {
                     let keeps_mode = source.kind() == Some(Kind::Synthetic)
                         && matches!(spec, Spec::Demo | Spec::Pattern(_));
-                    actions.push(Action::Open(
+                    actions.push(Action::Open(Selection::new(
                         spec,
                         if keeps_mode { source.request } else { source.request.afresh() },
-                    ));
+                    )));
                 }
             }
             ui.separator();
@@ -108,47 +121,4 @@ fn source_menu(ui: &mut Ui, live: &Live, width: f32, actions: &mut Vec<Action>) 
         Action::ChooseFile.button(ui, false, actions);
         ui.add_enabled_ui(live.last_recording.is_some(), |ui| Action::Replay.button(ui, false, actions));
     });
-}
-
-fn preset_menu(ui: &mut Ui, Presets { folder, name }: Presets<'_>, actions: &mut Vec<Action>) {
-    let earlier_actions = actions.len();
-    let button =
-        ui.button("Presets ▾").accessible_name("Presets").on_hover_text("Save, load or copy the parameters");
-    Popup::menu(&button).close_behavior(PopupCloseBehavior::CloseOnClickOutside).show(|ui| {
-        ui.horizontal(|ui| {
-            let field = TextEdit::singleline(name).hint_text("Name").desired_width(140.0);
-            ui.add(field).accessible_name("Preset name");
-            let name = name.trim().trim_end_matches(".toml");
-            let path = folder.join(format!("{name}.toml"));
-            let is_file_name = !name.is_empty() && !name.contains(['/', '\\', ':']);
-            let save =
-                ui.add_enabled(is_file_name, Button::new(if path.exists() { "Replace" } else { "Save" }));
-            if save.on_disabled_hover_text("Type a name without / \\ or :").clicked() {
-                actions.push(Action::SavePreset(path));
-            }
-        });
-        for path in saved_presets(folder) {
-            if ui
-                .button(path.file_stem().unwrap_or_default().to_string_lossy())
-                .on_hover_text("Load this preset")
-                .clicked()
-            {
-                actions.push(Action::OpenFile(path));
-            }
-        }
-        ui.separator();
-        Action::ChooseFile.button(ui, false, actions);
-        Action::CopyCommandLine.button(ui, false, actions);
-        if actions.len() > earlier_actions {
-            ui.close();
-        }
-    });
-}
-
-fn saved_presets(folder: &Path) -> Vec<PathBuf> {
-    let files = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut presets: Vec<_> =
-        files.filter(|path| path.extension().is_some_and(|extension| extension == "toml")).collect();
-    presets.sort();
-    presets
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use clap::Args;
-use eframe::egui::Ui;
+use eframe::egui::{Button, FontId, Grid, RichText, Ui};
 use strum::VariantArray;
 
 use crate::{
@@ -12,9 +12,11 @@ use crate::{
     link::Command,
     pipeline::{Detector, Error, MinMaxDevice, Params},
     ui::{
+        Settings,
         action::Action,
         live::{Answer, Live},
-        widgets::{Row, heading},
+        theme::Palette,
+        widgets::{Row, fold, heading, instruction_set, segments},
     },
 };
 
@@ -38,18 +40,32 @@ macro_rules! parameter {
 }
 pub(super) use parameter;
 
-pub fn show(ui: &mut Ui, params: &mut Params, live: &Live, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, settings: &mut Settings, live: &Live, actions: &mut Vec<Action>) {
+    let (params, usual) = (&mut settings.params, Params::default());
     detector(ui, params, actions);
     input(ui, params, live.source.latest.as_ref().map(|latest| latest.frame.view().format()));
-    figures(ui, params);
-    computation(ui, params, &live.gpu);
-    actions.push(Action::Send(Command::FindGpu));
+    let binning = |params: &Params| (params.bins, params.offset, params.range, params.locations);
+    fold(ui, "Histogram and min/max", binning(params) != binning(&usual), |ui| figures(ui, params));
+    let computing = |params: &Params| (params.simd, params.threads, params.minmax);
+    fold(ui, "Computation", computing(params) != computing(&usual), |ui| {
+        computation(ui, params, &live.gpu);
+        actions.push(Action::Send(Command::FindGpu));
+    });
+    invitation(ui, settings.race, actions);
 }
 
 fn detector(ui: &mut Ui, params: &mut Params, actions: &mut Vec<Action>) {
-    heading(ui, "Detector");
-    parameter!(params.detector, "Find").choice(ui, &Detector::all());
+    ui.add_space(6.0);
+    for row in Detector::all().chunks(4) {
+        ui.scope(|ui| {
+            ui.spacing_mut().interact_size.y = 32.0;
+            ui.style_mut().override_font_id = Some(FontId::proportional(16.0));
+            segments(ui, &mut params.detector, row, ui.available_width(), Detector::to_string);
+        });
+    }
     let description = params.detector.description();
+    ui.weak(description.help);
+    ui.add_space(2.0);
     description
         .parameters
         .iter()
@@ -57,6 +73,32 @@ fn detector(ui: &mut Ui, params: &mut Params, actions: &mut Vec<Action>) {
     if description.opencv.is_some() {
         Action::CopyOpenCv.button(ui, false, actions);
     }
+}
+
+/// What to try first.
+fn invitation(ui: &mut Ui, is_racing: bool, actions: &mut Vec<Action>) {
+    let palette = Palette::of(ui);
+    let text = if is_racing {
+        "Back to the tiles".into()
+    } else {
+        format!("Race {} against plain loops", instruction_set(SimdLevel::best()))
+    };
+    let button = Button::new(RichText::new(text).size(16.0).color(palette.well)).fill(palette.accent);
+    ui.add_space(10.0);
+    actions.extend(ui.add_sized([ui.available_width(), 36.0], button).clicked().then_some(Action::Race));
+    ui.add_space(4.0);
+    Grid::new("invitation").min_col_width(60.0).min_row_height(16.0).show(ui, |ui| {
+        for (gesture, effect) in [
+            ("D, ↑, ↓", "Change and tune the detector"),
+            ("Scroll", "Zoom to the pixels' numbers"),
+            ("Drag", "Analyse one region"),
+            ("F", "Present in full screen"),
+        ] {
+            ui.label(RichText::new(gesture).monospace().color(palette.accent));
+            ui.weak(effect);
+            ui.end_row();
+        }
+    });
 }
 
 fn input(ui: &mut Ui, params: &mut Params, format: Option<PixelFormat>) {
@@ -77,7 +119,6 @@ fn input(ui: &mut Ui, params: &mut Params, format: Option<PixelFormat>) {
 }
 
 fn figures(ui: &mut Ui, params: &mut Params) {
-    heading(ui, "Histogram and min/max");
     parameter!(params.bins, "Bins").slider(ui, 1..=256);
     parameter!(params.offset, "Offset").slider(ui, 0..=255);
     params.range = params.range.min(256 - params.offset);
@@ -87,7 +128,6 @@ fn figures(ui: &mut Ui, params: &mut Params) {
 }
 
 fn computation(ui: &mut Ui, params: &mut Params, gpu: &Answer<Result<String, Error>>) {
-    heading(ui, "Computation");
     let levels =
         [None].into_iter().chain(SimdLevel::available().into_iter().chain([SimdLevel::scalar()]).map(Some));
     let level_name = |level: Option<SimdLevel>| {

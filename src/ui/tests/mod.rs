@@ -1,4 +1,8 @@
 //! The window's tests, which need a software GPU.
 
+mod demo;
+mod exports;
+mod harness;
+mod overlays;
 mod settings;
 mod window;

@@ -15,8 +15,10 @@ const STORED: &str = include_str!("../../../tests/data/stored/window.json");
 fn load(file: &SettingsFile) -> (Value, Option<String>) {
     let (settings, notice) = file.load();
     let mut json = json!(settings);
-    // It is newer than the stored file, and is not remembered.
+    // These are newer than the stored file.
     assert_eq!(json["params"].as_object_mut().unwrap().remove("levels"), Some(Value::Null));
+    let overlays = json["overlays"].as_object_mut().unwrap();
+    assert_eq!(["color", "weight"].map(|key| overlays.remove(key)), [json!("green"), json!(1.0)].map(Some));
     (json, notice)
 }
 
@@ -32,7 +34,7 @@ fn stored_settings_open_whole_however_they_were_saved() {
 
 #[test]
 fn a_bad_key_or_value_costs_only_itself_and_the_file_is_kept() {
-    let default = json!(Settings::default());
+    let default = load(&SettingsFile(Scratch::new().path("absent"))).0;
     for (pointer, bad) in [
         ("/tiles", json!(99)),
         ("/params/bins", json!(0)),

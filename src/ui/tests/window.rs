@@ -1,157 +1,20 @@
-//! The window's real widgets, driven by their labels and drawn on a software GPU.
+//! Sources, tuning and tiles.
 
-use std::{fs, sync::Arc};
+use std::fs;
 
-use eframe::egui::{self, Key, accesskit::Role, vec2};
-use egui_kittest::{Harness, kittest::Queryable};
+use eframe::egui::{self, Key, accesskit::Role};
+use egui_kittest::kittest::Queryable;
 
+use super::harness::Window;
 use crate::{
     common::{analysis::plainly, program::*},
     detectors::{Description, Input, MAGNITUDE, Output, Outputs},
-    export::Saves,
     image::{Channel, Levels, PixelFormat, PlaneBuf, Size},
     kernels::Cpu,
-    link::Host,
-    pipeline::{Analysis, Analyzer, Detector, MinMaxDevice, Params, Processed, RunLimit, Wanted},
-    source::{Request, Spec},
-    ui::{
-        Ending, Folders, Graphics, Launch, Quit, Settings, SettingsFile, settings::Overlays,
-        workbench::Workbench,
-    },
+    pipeline::{Analysis, Analyzer, Detector, MinMaxDevice, Params, Processed, Wanted},
+    source::{Request, Selection, Spec},
+    ui::{Settings, SettingsFile},
 };
-
-struct Window {
-    harness: Harness<'static, Workbench>,
-    ending: Ending,
-    _host: Host,
-    scratch: Scratch,
-}
-
-impl Window {
-    /// Every test runs within a Raspberry Pi's GPU limits.
-    fn open(spec: Spec, request: Request, settings: Settings) -> Self {
-        let scratch = Scratch::new();
-        let folders = Folders { presets: scratch.path("presets"), output: scratch.path("output") };
-        let ending = Ending::remembering(SettingsFile(scratch.path("state")), &settings);
-        let saves = Saves::default();
-        let (host, link) =
-            Host::start(RunLimit::default(), Vec::new(), saves.clone(), folders.output.clone());
-        let (notice, is_unattended, quit) = (None, false, Quit::default());
-        let launch = Launch {
-            link,
-            spec,
-            request,
-            settings,
-            notice,
-            folders,
-            is_unattended,
-            saves,
-            ending: ending.clone(),
-            quit,
-        };
-        let setup = Graphics { backends: Some(eframe::wgpu::Backends::PRIMARY), pi_limits: true }
-            .setup(0, Arc::default());
-        let builder =
-            Harness::builder().with_size(vec2(1280.0, 720.0)).with_step_dt(0.02).with_render_cursor(false);
-        let harness = builder
-            .wgpu_setup(setup.into())
-            .build_eframe(|creation| Workbench::new(creation, launch).unwrap());
-        let mut window = Self { harness, ending, _host: host, scratch };
-        window.until("the first frame", |_, _| true);
-        window
-    }
-
-    fn demo() -> Self {
-        Self::open(Spec::Demo, request("yuyv", "320x180"), Settings::default())
-    }
-
-    /// One tile of `output` with nothing over it.
-    fn bare(spec: Spec, request: Request, output: Output) -> Self {
-        let overlays = Overlays { results: false, extremes: false, timing: false, ..Overlays::default() };
-        Self::open(
-            spec,
-            request,
-            Settings { tiles: 1, outputs: [output; 6], overlays, ..Settings::default() },
-        )
-    }
-
-    fn until(&mut self, what: &str, condition: impl Fn(&Processed, &Analysis) -> bool) {
-        wait_until(what, || {
-            self.harness.step();
-            self.harness
-                .state()
-                .live
-                .source
-                .latest
-                .as_ref()
-                .is_some_and(|latest| latest.analysis.as_ref().is_ok_and(|found| condition(latest, found)))
-        });
-        self.harness.step();
-    }
-
-    fn until_shown(&mut self, text: &str) {
-        wait_until(text, || {
-            self.harness.step();
-            self.harness.query_all_by_label_contains(text).next().is_some()
-        });
-    }
-
-    fn click(&mut self, label: &str) {
-        self.harness.get_by_label(label).click();
-        self.harness.run_steps(3);
-    }
-
-    fn choose(&mut self, list: &str, option: &str) {
-        self.harness.get_by_role_and_label(Role::ComboBox, list).click();
-        self.harness.run_steps(3);
-        self.click(option);
-    }
-
-    fn slide(&mut self, label: &str, value: f64) {
-        self.harness.get_by_role_and_label(Role::Slider, label).set_value_accesskit(value);
-        self.harness.run_steps(2);
-    }
-
-    /// Pauses and steps back to the first frame, so that no other is still on its way.
-    fn freeze(&mut self) {
-        self.until("some frames", |latest, _| latest.frame.index() >= 2);
-        self.click("Pause");
-        while let shown @ 1.. = self.latest().frame.index() {
-            self.harness.key_press(Key::ArrowLeft);
-            self.until("a step back", |latest, _| latest.frame.index() != shown);
-        }
-    }
-
-    fn latest(&self) -> &Processed {
-        self.harness.state().live.source.latest.as_ref().unwrap()
-    }
-
-    fn params(&self) -> &Params {
-        &self.harness.state().settings.params
-    }
-
-    /// Asserts that the figures on show are the reference's for the frame and the parameters on show.
-    fn assert_right(&mut self) {
-        let params = self.params().clone();
-        self.until("the new parameters", |latest, _| latest.job.params == params);
-        let expected = plainly(self.latest().frame.view(), &params);
-        assert_eq!(self.latest().analysis.as_ref().unwrap().report(0), expected.report(0));
-    }
-
-    /// Where frame position `x`, `y` is in the first tile, when it is not zoomed.
-    fn on_tile(&self, x: f32, y: f32) -> egui::Pos2 {
-        let (tile, Size { width, height }) =
-            (self.harness.get_by_label("Tile 1").rect(), self.latest().frame.view().size());
-        let frame = vec2(width as f32, height as f32);
-        tile.center() + (vec2(x, y) - frame / 2.0) * (tile.size() / frame).min_elem()
-    }
-
-    fn copied(&mut self, label: &str) -> String {
-        self.click(label);
-        self.until_shown("Copied: ");
-        self.harness.get_by_label_contains("Copied: ").value().unwrap().replace("Copied: ", "")
-    }
-}
 
 #[test]
 fn a_paused_frame_answers_to_the_threshold_and_to_its_reset() {
@@ -209,7 +72,7 @@ fn a_preset_is_saved_loaded_and_never_replaced_unasked() {
     window.click("Presets");
     assert_eq!(
         window.copied("Copy command line"),
-        "framescope demo --format yuyv --size 320x180 --detector edges --high 222"
+        "framescope demo --format yuyv --size 320x180 --detector edges --high 222 --fresh"
     );
 }
 
@@ -248,7 +111,7 @@ fn the_source_and_its_mode_change_live() {
     window.until("alpha", |_, found| found.extremes.min.value == 255);
     window.click("Choose a source");
     window.click("Demo");
-    window.harness.state_mut().open(spec("pattern:bars"), request("nv12", "64x36"));
+    window.harness.state_mut().open(Selection::new(spec("pattern:bars"), request("nv12", "64x36")));
     window.until_shown("no a channel");
     window.until("luma", |latest, _| latest.job.params.channel == Channel::Auto);
 }
@@ -256,7 +119,7 @@ fn the_source_and_its_mode_change_live() {
 #[test]
 fn a_deep_source_has_levels_that_a_slider_fixes_and_a_reset_frees() {
     let mut window = Window::demo();
-    window.harness.state_mut().open(spec("pattern:ramp"), request("gray16", "256x8"));
+    window.harness.state_mut().open(Selection::new(spec("pattern:ramp"), request("gray16", "256x8")));
     window.until("the ramp's levels", |_, found| found.levels == Some(Levels { low: 0, high: 65280 }));
     window.click("Source");
     window.until_shown("Each frame's extremes");
@@ -268,30 +131,13 @@ fn a_deep_source_has_levels_that_a_slider_fixes_and_a_reset_frees() {
     window.until("free levels", |_, found| found.extremes.max.count == 8);
 }
 
-#[derive(Debug)]
-struct Dropped(std::path::PathBuf);
-
-impl egui::DroppedFile for Dropped {
-    fn path(&self) -> &std::path::Path {
-        &self.0
-    }
-
-    fn bytes(&self) -> Result<Vec<u8>, String> {
-        fs::read(&self.0).map_err(|error| error.to_string())
-    }
-}
-
 #[test]
 fn a_dropped_file_opens_and_a_bad_one_does_not_end_the_window() {
     let mut window = Window::demo();
     let bad = window.scratch.file("empty.y4m", "");
-    window.harness.input_mut().dropped_files.push(Arc::new(Dropped(bad)));
+    window.drop_file(bad);
     window.until_shown("the input is empty");
-    window
-        .harness
-        .input_mut()
-        .dropped_files
-        .push(Arc::new(Dropped(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png").into())));
+    window.drop_file(concat!(env!("CARGO_MANIFEST_DIR"), "/assets/camera.png"));
     window.until("the photograph", |_, found| found.size == Size::new(512, 512));
     window.ending.finish().unwrap();
 }
@@ -318,6 +164,7 @@ fn compare_keeps_a_while_b_is_tuned_and_a_snapshot_has_the_exact_planes() {
         window.latest().analysis.as_ref().unwrap().planes.bytes(Output::RESULT).unwrap().to_vec()
     );
     assert_eq!(image::image_dimensions(folder.join("picture.png")).unwrap(), (320, 180));
+    assert!(image::image_dimensions(folder.join("tiles.png")).unwrap().0 > 900);
     assert_eq!(&crate::pipeline::preset::load(&folder.join("preset.toml")).unwrap(), window.params());
 }
 
@@ -351,6 +198,7 @@ fn only_what_is_on_show_is_computed() {
 #[test]
 fn the_computation_changes_live_and_the_profile_checks_it() {
     let mut window = Window::demo();
+    window.click("Computation");
     window.choose("Threads", "at most 1");
     let level = crate::kernels::SimdLevel::available()[0];
     window.choose("SIMD", &level.to_string());
@@ -382,7 +230,7 @@ fn the_shader_shows_the_kernels_colours_in_every_format_and_past_the_texture_lim
         window
             .harness
             .state_mut()
-            .open(spec("pattern:bars"), request(&format.to_string(), &size.to_string()));
+            .open(Selection::new(spec("pattern:bars"), request(&format.to_string(), &size.to_string())));
         window.until("the bars", |_, _| true);
         let (screen, mut plane) = (window.harness.render().unwrap(), PlaneBuf::new(size));
         for (index, channel) in [Channel::R, Channel::G, Channel::B].into_iter().enumerate() {

@@ -1,14 +1,18 @@
 //! The zoom, pan and region that all tiles share, and the gestures that change them.
 
-use eframe::egui::{PointerButton, Pos2, Rect, Response, Vec2, emath::TSTransform, vec2};
+use eframe::egui::{PointerButton, Pos2, Rect, Response, Vec2, vec2};
 
-use crate::image;
+use crate::{
+    image,
+    ui::mapping::{Mapping, Orientation},
+};
 
 /// The most points that one frame pixel is magnified to.
 const LARGEST_PIXEL: f32 = 96.0;
 /// A shorter drag, in points, was meant as a click.
 const LEAST_REGION: f32 = 6.0;
 
+#[derive(Clone, PartialEq)]
 pub struct View {
     /// 1 fits the whole frame.
     zoom: f32,
@@ -35,15 +39,19 @@ impl View {
         self.zoom > 1.0
     }
 
-    /// From frame pixels to points in `tile`.
-    pub fn to_screen(&self, tile: Rect, frame: Vec2) -> TSTransform {
-        let scaling = self.zoom * (tile.size() / frame).min_elem();
-        TSTransform::new(tile.center().to_vec2() - self.centre * frame * scaling, scaling)
+    pub fn mapping(&self, tile: Rect, frame: Vec2, orientation: Orientation) -> Mapping {
+        let scale = self.zoom * (orientation.turned(tile.size()) / frame).min_elem();
+        Mapping::new(orientation, scale, (self.centre * frame).to_pos2(), tile.center())
     }
 
     /// Follows the pointer on a tile. Returns a region when one has been dragged out.
-    pub fn interact(&mut self, tile: &Response, frame: Vec2) -> Option<image::Rect> {
-        let to_frame = self.to_screen(tile.rect, frame).inverse();
+    pub fn interact(
+        &mut self,
+        tile: &Response,
+        frame: Vec2,
+        orientation: Orientation,
+    ) -> Option<image::Rect> {
+        let mapping = self.mapping(tile.rect, frame, orientation);
         let (wheel, pinch, shift, pressed_at) = tile.ctx.input(|input| {
             (
                 input.smooth_scroll_delta.y,
@@ -53,31 +61,31 @@ impl View {
             )
         });
         if tile.drag_started_by(PointerButton::Primary) && !shift {
-            self.dragged = pressed_at.map(|start| [to_frame * start; 2]);
+            self.dragged = pressed_at.map(|start| [mapping.to_frame(start); 2]);
         }
         match (&mut self.dragged, tile.interact_pointer_pos()) {
-            (Some([_, end]), Some(pointer)) => *end = to_frame * pointer,
-            _ => self.centre -= tile.drag_delta() * to_frame.scaling / frame,
+            (Some([_, end]), Some(pointer)) => *end = mapping.to_frame(pointer),
+            _ => self.centre -= mapping.step_in_frame(tile.drag_delta()) / frame,
         }
         if let Some(pointer) = tile.hover_pos() {
             let zoom = (self.zoom * pinch * (wheel / 160.0).exp())
-                .min(self.zoom * to_frame.scaling * LARGEST_PIXEL)
+                .min(self.zoom * LARGEST_PIXEL / mapping.scale)
                 .max(1.0);
             // The pixel under the pointer stays there.
-            let anchor = (to_frame * pointer).to_vec2() / frame;
+            let anchor = mapping.to_frame(pointer).to_vec2() / frame;
             (self.centre, self.zoom) = (anchor + (self.centre - anchor) * self.zoom / zoom, zoom);
         }
         if tile.double_clicked() {
             self.fit();
         }
-        let half_shown =
-            (tile.rect.size() / self.to_screen(tile.rect, frame).scaling / frame / 2.0).min(Vec2::splat(0.5));
+        let shown = self.mapping(tile.rect, frame, orientation).rect_in_frame(tile.rect).size();
+        let half_shown = (shown / frame / 2.0).min(Vec2::splat(0.5));
         self.centre = self.centre.clamp(half_shown, vec2(1.0, 1.0) - half_shown);
 
         let [start, end] = self.dragged.take_if(|_| tile.drag_stopped())?;
         let region = Rect::from_two_pos(start, end).intersect(Rect::from_min_size(Pos2::ZERO, frame));
         let (min, max) = (region.min.floor(), region.max.ceil());
-        (region.size().min_elem() >= LEAST_REGION * to_frame.scaling).then(|| {
+        (region.size().min_elem() >= LEAST_REGION / mapping.scale).then(|| {
             image::Rect::new(
                 min.x as usize,
                 min.y as usize,

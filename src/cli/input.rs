@@ -1,0 +1,90 @@
+//! The arguments that every run has: the source, and what to compute from it.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{ArgMatches, parser::ValueSource};
+
+use super::Usage;
+use crate::{
+    export::Claims,
+    pipeline::{
+        Origin, Params,
+        preset::{self, PresetFolder, Setup, layout::Layout},
+    },
+    source::{Selection, Spec, camera::Selector, pictures_in},
+};
+
+#[derive(clap::Args)]
+pub(super) struct Input {
+    /// Stop after this many frames
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    pub frames: Option<u64>,
+    /// Start from a TOML file, or from a preset that the window has saved under this name; flags override it
+    #[arg(long, value_name = "FILE|NAME", value_hint = clap::ValueHint::FilePath)]
+    preset: Option<PathBuf>,
+    #[command(flatten)]
+    selection: Selection,
+    #[command(flatten)]
+    params: Params,
+}
+
+/// The flags that were given, over the preset.
+pub(super) struct Plan {
+    pub selection: Selection,
+    pub params: Params,
+    pub frames: Option<u64>,
+    /// The preset's alone.
+    pub layout: Layout,
+    preset: Option<PathBuf>,
+}
+
+impl Input {
+    pub fn plan(&self, matches: &ArgMatches) -> Result<Plan> {
+        self.plan_over(&Params::default(), matches)
+    }
+
+    /// Without a preset, the parameters that have no flag are those of `base`.
+    pub fn plan_over(&self, base: &Params, matches: &ArgMatches) -> Result<Plan> {
+        let preset = self.preset.as_deref().map(|name| PresetFolder::default().find(name)).transpose()?;
+        let loaded = preset.as_deref().map(Setup::load).transpose()?;
+        let Setup { selection, params, layout } =
+            loaded.unwrap_or_else(|| Setup { params: base.clone(), ..Setup::default() });
+        // The ids of the derived flags have underscores, and those of the detectors' do not.
+        let given = |key: &str| {
+            let id = matches.ids().find(|id| id.as_str().replace('_', "-") == key);
+            id.and_then(|id| matches.value_source(id.as_str())) == Some(ValueSource::CommandLine)
+        };
+        let (selection, params) =
+            (self.selection.clone().over(selection), preset::overridden(&params, &self.params, given)?);
+        params.check().and(selection.request.check()).map_err(|error| Usage(error.to_string()))?;
+        Ok(Plan { selection, params, frames: self.frames, layout, preset })
+    }
+}
+
+impl Plan {
+    /// The files that this run reads and prints to, which no other output may be.
+    pub fn claims(&self) -> Result<Claims> {
+        let mut claims = Claims::default();
+        match &self.selection.source {
+            Some(Spec::File(path) | Spec::Camera(Selector::Path(path))) => {
+                claims.protect(path, "source");
+                let pictures = pictures_in(path).and_then(Result::ok).unwrap_or_default();
+                pictures.iter().for_each(|picture| claims.protect_name(picture, "source"));
+            }
+            Some(Spec::Stdin) => claims.protect_standard_input(),
+            _ => {}
+        }
+        self.preset.iter().for_each(|path| claims.protect(path, "preset"));
+        claims.claim_standard_output()?;
+        Ok(claims)
+    }
+
+    /// What to capture from: `usual` unless a source was named.
+    pub fn origin(&self, usual: Spec) -> Origin {
+        Origin::of(Selection {
+            source: self.selection.source.clone().or(Some(usual)),
+            ..self.selection.clone()
+        })
+    }
+}
