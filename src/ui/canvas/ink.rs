@@ -63,7 +63,7 @@ impl Sheet {
         let radius = if is_square { OWN_PIXEL } else { wished.max(OWN_PIXEL) };
         let cell = self.screen_pixel.max(1.0).max(radius / WIDEST_DISC);
         let outline =
-            if is_square || self.is_graded { 0.0 } else { (self.largest / 2.0 / cell).clamp(0.3, 1.0) };
+            if is_square || self.is_graded { 0.0 } else { (self.largest / 3.0 / cell).clamp(0.3, 1.0) };
         let (strong, reach) = stamp(radius / cell, outline);
         let weak =
             strong.map(|row| std::array::from_fn(|index| if index % 2 == 1 { row[index - 1] } else { 0 }));

@@ -20,7 +20,9 @@ pub fn status_bar(ui: &mut Ui, live: &Live, adapter: &AdapterInfo) {
                 "{} draws on the CPU, which slows painting and takes time from the kernels.",
                 adapter.name
             );
-            ui.colored_label(palette.warning, "Software renderer").on_hover_text(why);
+            let color =
+                if profile.limited_by == Limit::Source { palette.quiet_text } else { palette.warning };
+            ui.colored_label(color, "Software renderer").on_hover_text(why);
         }
         if cfg!(debug_assertions) {
             ui.colored_label(palette.warning, "Debug build")

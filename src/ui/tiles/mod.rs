@@ -107,7 +107,7 @@ impl<'a> Grid<'a> {
                 let pen = pen.within(part);
                 if canvas.draw(
                     &pen.painter,
-                    (mapping, mark_radius),
+                    (mapping, 1.6 * mark_radius),
                     (subject, live.generation),
                     output,
                     &settings.overlays,
