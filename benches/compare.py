@@ -20,7 +20,7 @@ from clips import ASSETS, Clip
 
 ROOT = Path(__file__).resolve().parent.parent
 JOBS = ["window", "pipeline", "edges", "corners"]
-KERNELS = ["extract", "derivative", "nms", "histogram", "minmax"]
+KERNELS = ["extract", "derivative", "nms", "histogram", "minmax", "sharpness"]
 TUNED_ON = "coffee"
 OTHER_PHOTOS = ["chelsea", "camera", "brick"]
 ROUNDS = 3

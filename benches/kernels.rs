@@ -115,6 +115,11 @@ fn histogram(case: Case, binning: Binning) -> Run {
     on_plane(case, vector, move |p| reference::histogram(p, binning))
 }
 
+fn measure(case: Case, kernel: fn(&Cpu, Plane<'_, u8>) -> Option<f64>) -> Run {
+    let plain = Cpu::new().with_simd(SimdLevel::scalar());
+    on_plane(case, move |cpu, p, _: [PlaneMut<'_, u8>; 2]| kernel(cpu, p), move |p| kernel(&plain, p))
+}
+
 /// Declares each benchmark once, for divan and for `--repeat`.
 macro_rules! benchmarks {
     ($($name:ident: $prepare:expr;)+) => {
@@ -139,6 +144,8 @@ macro_rules! benchmarks {
 }
 
 benchmarks! {
+    sharpness: |case| measure(case, |cpu, plane| cpu.sharpness(plane));
+    mean_difference: |case| measure(case, |cpu, plane| cpu.mean_difference(plane, plane).ok());
     extract_yuyv_y: |case| extract(case, PixelFormat::Yuyv, Channel::Y);
     extract_yuyv_u: |case| extract(case, PixelFormat::Yuyv, Channel::U);
     extract_yuyv_g: |case| extract(case, PixelFormat::Yuyv, Channel::G);

@@ -89,6 +89,15 @@ def stages(frames: np.ndarray) -> dict[str, Stage]:
     def corners(plane: Plane) -> Plane:
         return cv2.goodFeaturesToTrack(plane, 200, 0.01, 10, useHarrisDetector=True)
 
+    def sharpness(plane: Plane) -> object:
+        """The two sums of the variance of the four-neighbour Laplacian. cv2.Laplacian costs more."""
+        rightward = cv2.subtract(plane[1:-1, 1:], plane[1:-1, :-1], sobel_x[2:, 1:], dtype=cv2.CV_16S)
+        downward = cv2.subtract(plane[1:, 1:-1], plane[:-1, 1:-1], sobel_y[1:, 2:], dtype=cv2.CV_16S)
+        cv2.subtract(rightward[:, 1:], rightward[:, :-1], dx)
+        cv2.subtract(downward[1:], downward[:-1], dy)
+        cv2.add(dx, dy, dx)
+        return cv2.sumElems(dx), cv2.norm(dx, cv2.NORM_L2SQR)
+
     frame_at, luma_at = frames.__getitem__, lumas.__getitem__
     suppressions: list[Callable[[Any], Any]] = [suppress_by_maxima, suppress_by_dilation]
     return {
@@ -97,6 +106,7 @@ def stages(frames: np.ndarray) -> dict[str, Stage]:
         "nms": (lambda index: thresholded(lumas[index], total).copy(), suppressions),
         "histogram": (luma_at, [histogram]),
         "minmax": (luma_at, [cv2.minMaxLoc]),
+        "sharpness": (luma_at, [sharpness]),
         "pipeline": (frame_at, [pipeline(suppress, window=False) for suppress in suppressions]),
         "window": (frame_at, [pipeline(suppress, window=True) for suppress in suppressions]),
         "edges": (luma_at, [edges_from_gradient, lambda plane: cv2.Canny(plane, 50, 150, edge_map)]),

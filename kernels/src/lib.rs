@@ -11,6 +11,7 @@
 //! | non-maxima suppression | [`Cpu::suppress`], [`Cpu::suppress_half`] |
 //! | histogram | [`Cpu::histogram`], [`Cpu::histogram_binned`] |
 //! | min/max | [`Cpu::min_max`], [`Cpu::min_max_location`] |
+//! | focus score, difference | [`Cpu::sharpness`], [`Cpu::mean_difference`] |
 //! | detectors | [`Cpu::peaks`], [`Cpu::edges`], [`Cpu::corners`] |
 //!
 //! [`PeakFinder`], [`EdgeFinder`] and [`CornerFinder`] are the detectors with memory that lasts from frame to
@@ -32,6 +33,7 @@ mod helpers;
 mod histogram;
 pub mod image;
 mod interop;
+mod measures;
 mod min_max;
 pub mod reference;
 mod scalar;

@@ -70,6 +70,29 @@ fn sobel_gives_either_axis_or_both() {
 }
 
 #[test]
+fn sharpness_and_difference_equal_their_plain_loops_and_do_not_overflow() {
+    let plain = Cpu::new().with_simd(SimdLevel::scalar());
+    let check = |rng: &mut Rng, one: Plane<'_, u8>, other: Plane<'_, u8>| {
+        let measure = |cpu: &Cpu| (cpu.sharpness(one), cpu.mean_difference(one, other).unwrap());
+        cpus(rng)
+            .iter()
+            .for_each(|cpu| assert_eq!(measure(cpu), measure(&plain), "{}", describe(cpu, one.size())));
+        measure(&plain)
+    };
+    for_seeds(300, |rng| {
+        let one = random_input(rng);
+        let other = Guarded::input(rng, one.view().size());
+        check(rng, one.view(), other.view());
+    });
+    let board = |phase| PlaneBuf::from_fn(Size::new(16_384, 4), |x, y| 255 * ((x + y + phase) % 2) as u8);
+    assert_eq!(
+        check(&mut Rng::with_seed(0), board(0).view(), board(1).view()),
+        (Some(1020.0 * 1020.0), 255.0)
+    );
+    assert!(plain.mean_difference(board(0).view(), PlaneBuf::new(Size::new(1, 1)).view()).is_err());
+}
+
+#[test]
 fn every_blur_equals_its_reference() {
     for_seeds(300, |rng| {
         let (input, blur) = (random_input(rng), pick(rng, Blur::all()));

@@ -71,6 +71,7 @@ pub(super) struct Written {
     gradient: [PlaneBuf<i16>; 2],
     bins: Vec<u32>,
     extremes: Extremes<u8>,
+    sharpness: Option<f64>,
     pub analysis: Analysis,
 }
 
@@ -103,7 +104,7 @@ impl Runner {
 
     pub fn run(&mut self, input: &Prepared<'_>, gpu: Option<&mut Gpu>) -> Result<(), Error> {
         let Self { params, border, cpu, wanted, analyzer, .. } = self;
-        let Written { bytes, gradient: [dx, dy], bins, extremes, analysis } =
+        let Written { bytes, gradient: [dx, dy], bins, extremes, sharpness, analysis } =
             std::hint::black_box(&mut self.written);
         let (channel, size) = (input.channel.view(), input.channel.size());
         let Stage::Kernel(kernel) = self.stage else {
@@ -133,6 +134,7 @@ impl Runner {
                 bins.resize(params.bins, 0);
                 cpu.histogram_binned(channel, params.binning()?, bins)?;
             }
+            (Kernel::Sharpness, _) => *sharpness = cpu.sharpness(channel),
             (Kernel::MinmaxGpu, Some((gpu, _))) => *extremes = gpu.locate(channel, params.locations)?.0,
             (Kernel::MinmaxGpuResident, Some((gpu, plane))) => {
                 *extremes = gpu.locate_resident(plane, params.locations)?

@@ -23,6 +23,8 @@ pub enum Kernel {
     Histogram,
     /// Min/max of the channel, with counts and locations
     Minmax,
+    /// The focus score of the channel
+    Sharpness,
     /// From the frame to the detector's result and the figures
     Pipeline,
     /// That, with the magnitude and the scopes: the window's first screen

@@ -1,4 +1,4 @@
-//! `framescope analyze`: one JSON line a frame.
+//! `framescope analyze`: one line of JSON or CSV a frame.
 
 use std::{
     io::{self, IsTerminal},
@@ -13,10 +13,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 use super::{Input, Interrupted, Plan, Usage, print, remark, signals};
 use crate::{
+    detectors::OutputKind,
     export::PlaneFolder,
     pipeline::{
-        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, RunLimit, SharedState,
-        Wanted,
+        Analysis, Analyzer, Capture, Countdown, DecodedFrame, Decoding, Delivery, Detector, Report, RunLimit,
+        SharedState, Wanted,
     },
     source::{Kind, SourceInfo, Spec},
     telemetry::{Profile, Statistics},
@@ -26,36 +27,88 @@ use crate::{
 const QUIET_WAIT: Duration = Duration::from_secs(5);
 const POLL: Duration = Duration::from_millis(100);
 
+/// A figure that costs time, and so is given only on request.
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Measure {
+    /// The variance of the Laplacian: a focus score
+    Sharpness,
+    /// The mean absolute difference from the frame before
+    Change,
+}
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
     /// Also write each frame's planes to this folder, as 000000-channel.npy and so on
     #[arg(long, value_name = "DIR")]
     save_planes: Option<PathBuf>,
+    /// Add these fields
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',', ignore_case = true)]
+    measure: Vec<Measure>,
+    /// Print each frame's single numbers as CSV, under a header
+    #[arg(long)]
+    csv: bool,
     #[command(flatten)]
     input: Input,
 }
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
-    let Arguments { input, save_planes } = arguments;
+    let Arguments { input, save_planes, measure, csv } = arguments;
     let plan = input.plan(matches)?;
     ensure!(plan.selection.source.is_some(), Usage("give a SOURCE, as the preset has none".into()));
     plan.claims()?;
     let save_planes = save_planes.as_deref().map(PlaneFolder::claim).transpose()?;
     signals::catch(|| ())?;
-    let wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
+    let mut wanted = if save_planes.is_some() { Wanted::PLANES } else { Wanted::default() };
+    (wanted.sharpness, wanted.change) =
+        (measure.contains(&Measure::Sharpness), measure.contains(&Measure::Change));
+    let columns = csv.then(|| csv_columns(plan.params.detector, &wanted));
     let (mut analyzer, mut analysis, mut progress) = (Analyzer::default(), Analysis::default(), None);
     let shares_terminal = io::stdout().is_terminal();
     each_frame(&plan, plan.frames, true, |frame, source| {
         analyzer.run(frame.view(), &plan.params, wanted.clone(), &mut analysis)?;
         save_planes.iter().try_for_each(|folder| folder.save(frame.index(), &analysis))?;
         let total = source.frame_count.into_iter().chain(plan.frames).min();
-        let (bar, line) = (
-            progress.get_or_insert_with(|| progress_bar(total)),
-            serde_json::to_string(&analysis.report(frame.index()).at(frame.time()))?,
-        );
+        let report = analysis.report(frame.index()).at(frame.time());
+        let line = match &columns {
+            None => serde_json::to_string(&report)?,
+            Some(columns) if progress.is_none() => {
+                format!("{}\n{}", columns.join(","), csv_row(columns, &report)?)
+            }
+            Some(columns) => csv_row(columns, &report)?,
+        };
+        let bar = progress.get_or_insert_with(|| progress_bar(total));
         bar.inc(1);
         if shares_terminal { bar.suspend(|| print(line)) } else { print(line) }
     })
+}
+
+fn csv_columns(detector: Detector, wanted: &Wanted) -> Vec<&'static str> {
+    let usual = [
+        "frame",
+        "time",
+        "width",
+        "height",
+        "min",
+        "max",
+        "min_count",
+        "max_count",
+        "peak_count",
+        "mean",
+        "stddev",
+    ];
+    let measured = [("sharpness", wanted.sharpness), ("change", wanted.change)]
+        .into_iter()
+        .filter_map(|(name, is_on)| is_on.then_some(name));
+    let own = detector.description().outputs.iter().filter(|output| output.kind == OutputKind::Number);
+    usual.into_iter().chain(measured).chain(own.map(|output| output.name)).collect()
+}
+
+/// What is not a number is an empty cell, so no cell needs quoting or can pass for a formula.
+fn csv_row(columns: &[&str], report: &Report<'_>) -> Result<String> {
+    let fields = serde_json::to_value(report)?;
+    let cells =
+        columns.iter().map(|&name| fields[name].as_number().map(ToString::to_string).unwrap_or_default());
+    Ok(cells.collect::<Vec<_>>().join(","))
 }
 
 /// Hands up to `most` of the source's frames to `take`, while the next are being read and decoded.

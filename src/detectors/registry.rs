@@ -11,11 +11,13 @@ use crate::text::{UnknownName, list};
 const BUILT_IN: [Detector; 3] = [Detector::Peaks, Detector::Edges, Detector::Corners];
 
 /// The fields that every line of `analyze` can have.
-const COMMON_FIELDS: [&str; 12] = [
+const COMMON_FIELDS: [&str; 18] = [
     "frame",
+    "time",
     "width",
     "height",
     "roi",
+    "levels",
     "histogram",
     "min",
     "max",
@@ -24,6 +26,10 @@ const COMMON_FIELDS: [&str; 12] = [
     "min_locations",
     "max_locations",
     "peak_count",
+    "mean",
+    "stddev",
+    "sharpness",
+    "change",
 ];
 
 static REGISTERED: LazyLock<RwLock<Vec<Detector>>> = LazyLock::new(|| RwLock::new(BUILT_IN.into()));

@@ -37,6 +37,10 @@ pub struct Analysis {
     pub corners: Vec<Corner>,
     /// The detector's numbers, by name.
     pub numbers: Vec<(&'static str, Value)>,
+    /// The focus score, if it is wanted. A region without an interior has none.
+    pub sharpness: Option<Option<f64>>,
+    /// The mean absolute difference from the frame before, if that is wanted. A first frame has none.
+    pub change: Option<Option<f64>>,
     /// How often each magnitude occurs in a sample of rows, if that is wanted and the detector has a magnitude.
     pub gradient_counts: Option<[u32; 256]>,
     /// The waveform, if wanted: brightness by column and value, with 255 in the top row.
@@ -67,6 +71,8 @@ impl Default for Analysis {
             found: 0,
             corners: Vec::new(),
             numbers: Vec::new(),
+            sharpness: None,
+            change: None,
             gradient_counts: None,
             waveform: PlaneBuf::default(),
             gpu_times: None,
@@ -83,6 +89,7 @@ impl Analysis {
         let points =
             self.detector.description().points().map(|output| (output.name, Found::Points(&self.corners)));
         let numbers = self.numbers.iter().map(|(name, number)| (*name, Found::Number(number)));
+        let (mean, stddev) = self.mean_and_deviation();
         Report {
             frame,
             time: None,
@@ -98,8 +105,22 @@ impl Analysis {
             min_locations: &min.locations,
             max_locations: &max.locations,
             peak_count: self.found,
+            mean,
+            stddev,
+            sharpness: self.sharpness,
+            change: self.change,
             detectors_own: numbers.chain(points).collect(),
         }
+    }
+
+    /// The mean of the channel in the region, and its standard deviation.
+    pub fn mean_and_deviation(&self) -> (f64, f64) {
+        let moment = |power: u32| {
+            (0_u64..).zip(self.counts).map(|(value, count)| value.pow(power) * u64::from(count)).sum::<u64>()
+        };
+        let [count, sum, squares] = [0, 1, 2].map(moment).map(u128::from);
+        let pixels = count.max(1) as f64;
+        (sum as f64 / pixels, ((count * squares - sum * sum) as f64).sqrt() / pixels)
     }
 
     /// The analysed `frame` with a byte for each colour, unless that needed [`Wanted`](super::Wanted) to ask.
@@ -143,6 +164,12 @@ pub struct Report<'a> {
     min_locations: &'a [Point],
     max_locations: &'a [Point],
     peak_count: usize,
+    mean: f64,
+    stddev: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sharpness: Option<Option<f64>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<Option<f64>>,
     #[serde(flatten)]
     detectors_own: BTreeMap<&'static str, Found<'a>>,
 }

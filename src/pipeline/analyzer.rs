@@ -119,6 +119,10 @@ impl Analyzer {
         analysis.offset_points();
         analysis.histogram.resize(binning.bins(), 0);
         binning.group(&analysis.counts, &mut analysis.histogram);
+        let (cpu, plane) = (&self.worker.cpu, analysis.planes.channel.view());
+        analysis.sharpness = wanted.sharpness.then(|| cpu.sharpness(plane));
+        let before = wanted.change.then(|| self.history.exchange_channel(plane));
+        analysis.change = before.map(|before| cpu.mean_difference(before?, plane).ok());
         let magnitude = analysis.planes.bytes(MAGNITUDE).filter(|_| wanted.gradient_counts);
         analysis.gradient_counts = magnitude.map(|plane| scopes::gradient_counts(&self.worker.cpu, plane));
         let waveform =

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use super::{Detector, Params, Pool, Pooled};
 use crate::{
     detectors::Memory,
-    image::{Channel, ColorSpace, Rect, Size},
+    image::{Channel, ColorSpace, Plane, Rect, Size},
 };
 
 /// What two frames must have in common for one's memory to mean anything to the other.
@@ -65,11 +65,21 @@ impl History {
         )
     }
 
+    /// Keeps the `channel` of the frame that is open, and gives that of the frame before if it was kept.
+    pub fn exchange_channel(&mut self, channel: Plane<'_, u8>) -> Option<Plane<'_, u8>> {
+        let (circumstances, now) = self.present.as_mut()?;
+        now.channel.resize(channel.size()).copy_from(channel);
+        now.has_channel = true;
+        let (_, before) =
+            self.past.0.as_ref().filter(|past| past.0 == *circumstances && past.1.has_channel)?;
+        Some(before.channel.view())
+    }
+
     /// What to read, if it fits `circumstances`, and what to write.
     pub fn open(&mut self, circumstances: Circumstances) -> (Option<&Memory>, &mut Memory) {
         self.present = None;
         let (_, now) = self.present.insert((circumstances, self.memories.take()));
-        now.is_written = false;
+        (now.is_written, now.has_channel) = (false, false);
         (self.past.0.as_ref().filter(|past| past.0 == circumstances).map(|past| &**past.1), now)
     }
 }

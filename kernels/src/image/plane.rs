@@ -107,6 +107,11 @@ impl<'a, T: Copy> Plane<'a, T> {
         Ok(Self { rows: self.rows.region(region)?, ..*self })
     }
 
+    pub(crate) fn expect_size(&self, expected: Size) -> Result<()> {
+        let actual = self.size();
+        if actual == expected { Ok(()) } else { Err(Error::SizeMismatch { expected, actual }) }
+    }
+
     /// The pixels in row-major order, without padding.
     pub fn to_vec(&self) -> Vec<T> {
         self.rows().collect::<Vec<_>>().concat()
@@ -217,8 +222,7 @@ impl<'a, T: Copy> PlaneMut<'a, T> {
     }
 
     pub(crate) fn expect_size(&self, expected: Size) -> Result<()> {
-        let actual = self.size();
-        if actual == expected { Ok(()) } else { Err(Error::SizeMismatch { expected, actual }) }
+        self.view().expect_size(expected)
     }
 
     /// Removes the first `rows` rows from this view and returns them.

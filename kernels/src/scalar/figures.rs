@@ -1,8 +1,8 @@
-//! The histogram, and min/max.
+//! The histogram, min/max, and the sums of the focus score and of a difference.
 
-use super::one_at_a_time;
+use super::{along_row, one_at_a_time};
 use crate::{
-    Extreme, Extremes, Sample,
+    Border, Extreme, Extremes, Sample,
     image::{Plane, Point},
 };
 
@@ -15,6 +15,30 @@ pub fn histogram(input: Plane<'_, u8>) -> [u32; 256] {
         }
     }
     counts
+}
+
+/// The sum of the four-neighbour Laplacian over the interior, and the sum of its squares.
+pub fn laplacian_sums(input: Plane<'_, u8>) -> (i64, u64) {
+    let (mut sum, mut squares) = (0, 0);
+    for y in 0..input.size().height {
+        along_row(input, Border::Undefined, y, |_, p| {
+            let around = i64::from(p[0][1]) + i64::from(p[1][0]) + i64::from(p[1][2]) + i64::from(p[2][1]);
+            let laplacian = around - 4 * i64::from(p[1][1]);
+            (sum, squares) = (sum + laplacian, squares + (laplacian * laplacian) as u64);
+        });
+    }
+    (sum, squares)
+}
+
+pub fn difference_sum(one: Plane<'_, u8>, other: Plane<'_, u8>) -> u64 {
+    let mut sum = 0;
+    for (one, other) in one.rows().zip(other.rows()) {
+        for (one, &other) in one.iter().zip(other) {
+            one_at_a_time();
+            sum += u64::from(one.abs_diff(other));
+        }
+    }
+    sum
 }
 
 /// NaN fails both comparisons, and adding zero takes the sign off a zero.

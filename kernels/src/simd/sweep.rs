@@ -132,6 +132,16 @@ impl<S: Simd> Cursor<S> {
         if self.at_end { S::mask8s::from_bitmask(self.simd, self.new_lanes(mask)) } else { mask }
     }
 
+    /// This step's bytes, with zeros for those that the step before has covered, so that they can be summed.
+    #[inline(always)]
+    pub(crate) fn load_new(self, row: &[u8]) -> S::u8s {
+        let bytes = self.load(row);
+        if !self.at_end {
+            return bytes;
+        }
+        self.new_mask(S::mask8s::splat(self.simd, true)).select(bytes, S::u8s::splat(self.simd, 0))
+    }
+
     /// `mask` as bits, less the lanes that the step before has covered and those past the end of the row.
     #[inline(always)]
     pub fn new_lanes<M: SimdMask<S>>(self, mask: M) -> u64 {

@@ -2,11 +2,16 @@
 
 use std::any::Any;
 
+use crate::image::PlaneBuf;
+
 /// One value of the detector's own type. The value's buffers are reused, a few frames later.
 #[derive(Default)]
 pub(crate) struct Memory {
     value: Option<Box<dyn Any + Send + Sync>>,
     pub is_written: bool,
+    /// The channel, kept by the pipeline while it measures the change between frames.
+    pub channel: PlaneBuf<u8>,
+    pub has_channel: bool,
 }
 
 impl Memory {

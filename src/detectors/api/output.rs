@@ -119,6 +119,10 @@ pub struct Wanted {
     pub gradient_counts: bool,
     /// The waveform of the channel.
     pub waveform: bool,
+    /// The focus score of the channel.
+    pub sharpness: bool,
+    /// The channel's mean difference from that of the frame before.
+    pub change: bool,
     /// Nobody looks at the frame itself, so the rest of it need not be decoded.
     pub(crate) only_channel: bool,
     /// In a session, the race of the plain loops against SIMD.
@@ -132,6 +136,8 @@ impl Wanted {
         planes: Vec::new(),
         gradient_counts: false,
         waveform: false,
+        sharpness: false,
+        change: false,
         only_channel: false,
         race: false,
     };
