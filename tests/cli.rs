@@ -40,6 +40,7 @@ fn an_analyze_line_has_the_documented_shape() {
     let line = json!({
         "frame": 0, "width": 3, "height": 2, "histogram": [5, 1], "min": 3, "max": 200, "min_count": 1,
         "max_count": 1, "min_locations": [[2, 1]], "max_locations": [[0, 1]], "peak_count": 1,
+        "mean": 239.0 / 6.0, "stddev": 184_877_f64.sqrt() / 6.0,
     });
     assert_eq!(lines, [line]);
     let region = &analyze(&[9, 9, 9, 200, 9, 3], "--format gray --size 3x2 --roi 1,1,2,1").ok()[0];

@@ -145,3 +145,10 @@ pub(super) fn magnitude_of<S: Simd>(simd: S, dx: &[i16], dy: &[i16], output: &mu
         at.store(low.saturating_narrow(high), output);
     });
 }
+
+#[simd]
+pub(super) fn full_magnitude_of<S: Simd>(simd: S, dx: &[i16], dy: &[i16], output: &mut [i16]) {
+    sweep!(simd, output.len(), S::i16s::LEN, |at| {
+        at.store(at.load::<S::i16s>(dx).abs() + at.load::<S::i16s>(dy).abs(), output);
+    });
+}

@@ -2,7 +2,7 @@
 
 use super::{
     Control, Description, Detect, Input, Look, Options, Output, OutputKind, Outputs, Parameter,
-    gradient::{self, BLUR, BLURRED, MAGNITUDE, SOBEL_DX, SOBEL_DY},
+    gradient::{self, BLUR, BLURRED, SOBEL_DX, SOBEL_DY, SOBEL_MAGNITUDE},
 };
 use crate::{
     Result,
@@ -39,7 +39,7 @@ pub(super) static DESCRIPTION: Description = Description {
     plain: Some(|| Box::<CornerFinder>::default()),
     parameters: &[&SCORE, &QUALITY, &MIN_DISTANCE, &MAX_CORNERS, &HALF_PRECISION, &BLUR],
     main: Some(&MAX_CORNERS),
-    outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RESPONSE, CORNERS],
+    outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, SOBEL_MAGNITUDE, RESPONSE, CORNERS],
     result_name: Some("peaks"),
     reach: Some(gradient::REACH),
     opencv: Some(in_opencv),
@@ -61,7 +61,7 @@ fn options(input: &Input<'_>) -> CornerOptions {
 
 impl Detect for CornerFinder {
     fn run(&mut self, input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
-        let (options, taps) = (options(input), gradient::taps(input, outputs));
+        let (options, taps) = (options(input), gradient::sobel_taps(input, outputs));
         input.scan(taps, |scan| self.scan(scan, &options, outputs.plane(RESPONSE), outputs.points))?;
         Ok(outputs.points.len())
     }

@@ -2,7 +2,7 @@
 
 use super::{
     Control, Description, Detect, Input, Look, Options, Output, OutputKind, Outputs, Parameter,
-    gradient::{self, BLUR, BLURRED, MAGNITUDE, SOBEL_DX, SOBEL_DY},
+    gradient::{self, BLUR, BLURRED, SOBEL_DX, SOBEL_DY, SOBEL_MAGNITUDE},
 };
 use crate::{
     Result,
@@ -27,7 +27,7 @@ pub(super) static DESCRIPTION: Description = Description {
     plain: Some(|| Box::<EdgeFinder>::default()),
     parameters: &[&LOW, &HIGH, &BLUR],
     main: Some(&HIGH),
-    outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, MAGNITUDE, RIDGES, COUNT],
+    outputs: &[BLURRED, SOBEL_DX, SOBEL_DY, SOBEL_MAGNITUDE, RIDGES, COUNT],
     reach: Some(gradient::REACH),
     opencv: Some(in_opencv),
     ..Description::new("edges", "Canny edges, as cv2.Canny finds them", || Box::<EdgeFinder>::default())
@@ -39,7 +39,7 @@ fn options(input: &Input<'_>) -> EdgeOptions {
 
 impl Detect for EdgeFinder {
     fn run(&mut self, input: &mut Input<'_>, outputs: &mut Outputs<'_>) -> Result<usize> {
-        let (options, taps) = (options(input), gradient::taps(input, outputs));
+        let (options, taps) = (options(input), gradient::sobel_taps(input, outputs));
         let (ridges, edges) = (outputs.if_wanted(RIDGES), outputs.plane(Output::RESULT));
         input
             .scan(taps, |scan| self.scan(scan, &options, ridges, edges))

@@ -41,7 +41,7 @@ pub struct Analysis {
     pub sharpness: Option<Option<f64>>,
     /// The mean absolute difference from the frame before, if that is wanted. A first frame has none.
     pub change: Option<Option<f64>>,
-    /// How often each magnitude occurs in a sample of rows, if that is wanted and the detector has a magnitude.
+    /// The histogram of the magnitude in a sample of rows, if that is wanted and the detector has a magnitude.
     pub gradient_counts: Option<[u32; 256]>,
     /// The waveform, if wanted: brightness by column and value, with 255 in the top row.
     pub waveform: PlaneBuf<u8>,

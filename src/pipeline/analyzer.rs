@@ -35,6 +35,7 @@ pub struct Analyzer {
     worker: Worker,
     history: History,
     gpu: Option<Gpu>,
+    bins: Vec<u8>,
 }
 
 /// Runs one detector at a time, and is not brought down by its panic.
@@ -123,8 +124,11 @@ impl Analyzer {
         analysis.sharpness = wanted.sharpness.then(|| cpu.sharpness(plane));
         let before = wanted.change.then(|| self.history.exchange_channel(plane));
         analysis.change = before.map(|before| cpu.mean_difference(before?, plane).ok());
-        let magnitude = analysis.planes.bytes(MAGNITUDE).filter(|_| wanted.gradient_counts);
-        analysis.gradient_counts = magnitude.map(|plane| scopes::gradient_counts(&self.worker.cpu, plane));
+        let magnitude = analysis.planes.get(MAGNITUDE).filter(|_| wanted.gradient_counts);
+        let count = |plane| {
+            scopes::gradient_counts(cpu, plane, detector.description().magnitudes_in_a_bin(), &mut self.bins)
+        };
+        analysis.gradient_counts = magnitude.map(count);
         let waveform =
             analysis.waveform.resize(if wanted.waveform { scopes::WAVEFORM_SIZE } else { Size::default() });
         if wanted.waveform {

@@ -39,7 +39,7 @@ pub(crate) fn probe(
     if description.reach.is_some() {
         let (right, bottom) = (size.width.min(column + reach + 1), size.height.min(row + reach + 1));
         let around = channel.region(Rect::new(left, top, right - left, bottom - top)).ok()?;
-        Analyzer::default().redetect(around, params, &Wanted::PLANES, &mut near).ok()?;
+        Analyzer::default().redetect(around, params, &Wanted::all_of(description), &mut near).ok()?;
     }
     let whole = |output| analysis.planes.get(output).map(|plane| plane.value(column, row));
     let local = |output| near.planes.get(output).map(|plane| plane.value(column - left, row - top));
@@ -60,7 +60,10 @@ mod tests {
     fn the_probe_gives_the_values_of_the_whole_planes() {
         for_every_channel(4, |rng, frame, channel| {
             let params = random_params(rng, frame, channel);
-            let (whole, mut lean) = (plainly(frame, &params), Analysis::default());
+            let (mut whole, mut lean) = Default::default();
+            let shown = Wanted::all_of(params.detector.description()).with(Output::RESULT);
+            let plain = Params { simd: Some(crate::kernels::SimdLevel::scalar()), ..params.clone() };
+            Analyzer::default().run(frame, &plain, shown, &mut whole).unwrap();
             Analyzer::default().run(frame, &params, Wanted::default(), &mut lean).unwrap();
             let inside = params.roi.unwrap_or(frame.size().into());
             let (x, y) =

@@ -1,6 +1,7 @@
 //! The scopes that are read by eye, for which a sample of the pixels stands for a large picture.
 
 use crate::{
+    detectors::AnyPlane,
     image::{Plane, PlaneMut, Size},
     kernels::Cpu,
 };
@@ -50,12 +51,45 @@ pub(super) fn waveform(channel: Plane<'_, u8>, mut output: PlaneMut<'_, u8>) {
     }
 }
 
-/// The histogram of evenly spaced rows of `magnitude`, which are all of them if it is small.
-pub(super) fn gradient_counts(cpu: &Cpu, magnitude: Plane<'_, u8>) -> [u32; 256] {
-    let size = magnitude.size();
-    let step = sampling_step(size.area(), GRADIENT_PIXELS);
-    let sampled = Size::new(size.width, size.height.div_ceil(step));
-    // Only a plane without pixels is refused.
-    Plane::with_stride(magnitude.span(), sampled, magnitude.stride() * step)
-        .map_or([0; 256], |rows| cpu.histogram(rows))
+/// The histogram of evenly spaced rows of `magnitude`, which are all of them if it is small. `bins` is scratch.
+pub(super) fn gradient_counts(
+    cpu: &Cpu,
+    magnitude: AnyPlane<'_>,
+    in_a_bin: u16,
+    bins: &mut Vec<u8>,
+) -> [u32; 256] {
+    let scale = 1.0 / f32::from(in_a_bin);
+    match magnitude {
+        AnyPlane::U8(plane) if in_a_bin == 1 => {
+            sampled_rows(plane).map_or([0; 256], |rows| cpu.histogram(rows))
+        }
+        AnyPlane::U8(plane) => binned(cpu, plane, bins, |value| (f32::from(value) * scale) as u8),
+        // Integers keep this loop in narrow lanes.
+        AnyPlane::I16(plane) => {
+            let factor = (65536.0 * scale).ceil() as u32;
+            binned(cpu, plane, bins, |value| {
+                ((u32::from(value.unsigned_abs()) * factor) >> 16).min(255) as u8
+            })
+        }
+        AnyPlane::F32(plane) => binned(cpu, plane, bins, |value| (value * scale) as u8),
+    }
+}
+
+fn binned<T: Copy>(
+    cpu: &Cpu,
+    plane: Plane<'_, T>,
+    bins: &mut Vec<u8>,
+    bin_of: impl Fn(T) -> u8,
+) -> [u32; 256] {
+    let Some(rows) = sampled_rows(plane) else { return [0; 256] };
+    bins.clear();
+    rows.rows().for_each(|row| bins.extend(row.iter().map(|&value| bin_of(value))));
+    Plane::new(bins, rows.size()).map_or([0; 256], |bins| cpu.histogram(bins))
+}
+
+/// Only a plane without pixels has none.
+fn sampled_rows<T: Copy>(plane: Plane<'_, T>) -> Option<Plane<'_, T>> {
+    let (size, step) = (plane.size(), sampling_step(plane.size().area(), GRADIENT_PIXELS));
+    Plane::with_stride(plane.span(), Size::new(size.width, size.height.div_ceil(step)), plane.stride() * step)
+        .ok()
 }

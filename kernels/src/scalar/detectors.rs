@@ -86,11 +86,15 @@ fn clear_if_undefined<T: Copy + Default>(border: Border<u8>, plane: &mut PlaneMu
 pub fn peaks(scan: Scan<'_>, options: &PeakOptions, mut output: PlaneMut<'_, u8>) -> Result<usize> {
     let (size, operator, border) =
         (check_sizes(&scan, &output)?, Operator::Mean(options.gradient), options.border);
-    let (Taps { mut channel, mut blurred, mut dx, mut dy, mut magnitude }, memory) =
+    let (Taps { mut channel, mut blurred, mut dx, mut dy, mut magnitude, mut full_magnitude }, memory) =
         (scan.taps, &mut scan.workspace.scalar);
     let input = read(&scan.source, scan.tally, options.blur, [&mut channel, &mut blurred], &mut memory.front);
-    dx.iter_mut().chain(&mut dy).for_each(|plane| clear_if_undefined(border, plane));
+    dx.iter_mut()
+        .chain(&mut dy)
+        .chain(&mut full_magnitude)
+        .for_each(|plane| clear_if_undefined(border, plane));
     super::gradient(input, operator, border, dx, dy);
+    full_magnitude.into_iter().for_each(|plane| super::full_magnitude(input, operator, border, plane));
     let mut magnitude = tap_or(&mut magnitude, &mut memory.magnitude, size);
     clear_if_undefined(border, &mut magnitude);
     super::magnitude(input, operator, border, magnitude.reborrow());
@@ -121,7 +125,7 @@ fn with_sobel<T>(
     border: Border<u8>,
     detect: impl FnOnce([Plane<'_, i16>; 2], (&mut PlaneBuf<i16>, &mut Vec<Point>, &mut CornerMemory)) -> T,
 ) -> T {
-    let (Taps { mut channel, mut blurred, mut dx, mut dy, magnitude }, size) =
+    let (Taps { mut channel, mut blurred, mut dx, mut dy, magnitude, full_magnitude }, size) =
         (scan.taps, scan.source.size());
     let Memory { front, gradient: [spare_dx, spare_dy], strength, trail, corners, .. } =
         &mut scan.workspace.scalar;
@@ -129,6 +133,9 @@ fn with_sobel<T>(
     let (mut dx, mut dy) = (tap_or(&mut dx, spare_dx, size), tap_or(&mut dy, spare_dy, size));
     super::gradient(input, Operator::SobelSum, border, Some(dx.reborrow()), Some(dy.reborrow()));
     magnitude.into_iter().for_each(|plane| super::magnitude(input, Operator::SobelSum, border, plane));
+    full_magnitude
+        .into_iter()
+        .for_each(|plane| super::full_magnitude(input, Operator::SobelSum, border, plane));
     detect([dx.view(), dy.view()], (strength, trail, corners))
 }
 

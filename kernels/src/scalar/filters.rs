@@ -138,7 +138,26 @@ pub fn checked_gradient(
 }
 
 /// `min(|dx| + |dy|, 255)`.
-pub fn magnitude(input: Plane<'_, u8>, operator: Operator, border: Border<u8>, mut output: PlaneMut<'_, u8>) {
+pub fn magnitude(input: Plane<'_, u8>, operator: Operator, border: Border<u8>, output: PlaneMut<'_, u8>) {
+    magnitude_as(input, operator, border, output, |sum| sum.min(255) as u8);
+}
+
+pub fn full_magnitude(
+    input: Plane<'_, u8>,
+    operator: Operator,
+    border: Border<u8>,
+    output: PlaneMut<'_, i16>,
+) {
+    magnitude_as(input, operator, border, output, |sum| sum as i16);
+}
+
+fn magnitude_as<T: Copy>(
+    input: Plane<'_, u8>,
+    operator: Operator,
+    border: Border<u8>,
+    mut output: PlaneMut<'_, T>,
+    stored: impl Fn(i32) -> T,
+) {
     for (y, row) in output.rows_mut().enumerate() {
         let row = &mut row[..input.size().width];
         gradient_row(
@@ -147,7 +166,7 @@ pub fn magnitude(input: Plane<'_, u8>, operator: Operator, border: Border<u8>, m
             border,
             y,
             #[inline(always)]
-            |x, dx, dy| row[x] = (dx.abs() + dy.abs()).min(255) as u8,
+            |x, dx, dy| row[x] = stored(dx.abs() + dy.abs()),
         );
     }
 }

@@ -13,7 +13,9 @@ pub(crate) use corners::{CornerMemory, select_corners};
 pub(crate) use detectors::{Memory, corners, edges, front, peaks};
 pub(crate) use extract::{extract, levels};
 pub(crate) use figures::{difference_sum, histogram, laplacian_sums, min_max, min_max_location};
-pub(crate) use filters::{blur, checked_gradient, gradient, magnitude, suppress, suppress_half};
+pub(crate) use filters::{
+    blur, checked_gradient, full_magnitude, gradient, magnitude, suppress, suppress_half,
+};
 
 use crate::{Border, image::Plane};
 

@@ -3,7 +3,7 @@
 use super::Operator;
 use crate::{
     Bands, Border, Result,
-    gradient::magnitude_of,
+    gradient::{full_magnitude_of, magnitude_of},
     image::{PlaneMut, Size, row_or_spare},
     simd::{Line, prelude::*},
 };
@@ -21,18 +21,28 @@ pub struct Taps<'a> {
     pub dy: Option<PlaneMut<'a, i16>>,
     /// `min(|dx| + |dy|, 255)`.
     pub magnitude: Option<PlaneMut<'a, u8>>,
+    /// `|dx| + |dy|`, with no limit.
+    pub full_magnitude: Option<PlaneMut<'a, i16>>,
 }
 
 impl Taps<'_> {
     pub(crate) fn expect_size(&self, size: Size) -> Result<()> {
         let mut bytes = [&self.channel, &self.blurred, &self.magnitude].into_iter().flatten();
         bytes.try_for_each(|plane| plane.expect_size(size))?;
-        [&self.dx, &self.dy].into_iter().flatten().try_for_each(|plane| plane.expect_size(size))
+        [&self.dx, &self.dy, &self.full_magnitude]
+            .into_iter()
+            .flatten()
+            .try_for_each(|plane| plane.expect_size(size))
     }
 
     #[inline]
     pub(super) fn want_gradient(&self) -> bool {
-        self.dx.is_some() || self.dy.is_some() || self.magnitude.is_some()
+        self.want_words() || self.magnitude.is_some()
+    }
+
+    #[inline]
+    pub(super) fn want_words(&self) -> bool {
+        self.dx.is_some() || self.dy.is_some() || self.full_magnitude.is_some()
     }
 
     /// Writes the gradient of `lines` to `row`. The `spare` rows stand in for a `dx` or `dy` that is not wanted.
@@ -54,6 +64,9 @@ impl Taps<'_> {
         if let Some(magnitude) = &mut self.magnitude {
             magnitude_of(simd, dx, dy, magnitude.row_mut(row));
         }
+        if let Some(magnitude) = &mut self.full_magnitude {
+            full_magnitude_of(simd, dx, dy, magnitude.row_mut(row));
+        }
     }
 }
 
@@ -65,6 +78,7 @@ impl Bands for Taps<'_> {
             dx: self.dx.take_top(rows),
             dy: self.dy.take_top(rows),
             magnitude: self.magnitude.take_top(rows),
+            full_magnitude: self.full_magnitude.take_top(rows),
         }
     }
 }

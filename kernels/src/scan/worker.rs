@@ -125,7 +125,7 @@ impl Worker {
                     && let Some(row) = row_in_band(y)
                 {
                     match detector.measured_magnitude(scratch, y) {
-                        Some(magnitude) if taps.dx.is_none() && taps.dy.is_none() => {
+                        Some(magnitude) if !taps.want_words() => {
                             copy_to(&mut taps.magnitude, row, magnitude);
                         }
                         _ => {

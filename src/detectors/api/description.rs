@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    detectors::{AnyParameter, Input, Options, Output, Outputs},
+    detectors::{AnyParameter, Input, Look, MAGNITUDE, Options, Output, Outputs},
     image::Channel,
 };
 
@@ -80,6 +80,14 @@ impl Description {
     pub fn output(&self, output: Output) -> Option<Output> {
         let common = [Output::PICTURE, Output::CHANNEL, Output::RESULT];
         common.iter().chain(self.outputs).copied().find(|own| *own == output)
+    }
+
+    /// The magnitudes that one bin of the gradient's scope has, so that its 256 reach the top of its colours.
+    pub(crate) fn magnitudes_in_a_bin(&self) -> u16 {
+        match self.output(MAGNITUDE).and_then(Output::look) {
+            Some(Look::Heat(full)) => ((full / 256.0).ceil() as u16).max(1),
+            _ => 1,
+        }
     }
 
     /// The output that lists its points, if it finds points rather than pixels.

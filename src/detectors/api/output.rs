@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde_with::{DeserializeFromStr, SerializeDisplay};
 
 use crate::{
-    detectors::{MAGNITUDE, registry},
+    detectors::{Description, MAGNITUDE, registry},
     text::{UnknownName, list},
 };
 
@@ -113,7 +113,7 @@ impl FromStr for Output {
 /// What to compute besides the channel, the detector's result and the figures, which always are.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Wanted {
-    every_plane: bool,
+    pub(super) every_plane: bool,
     planes: Vec<Output>,
     /// The histogram of the magnitude.
     pub gradient_counts: bool,
@@ -130,7 +130,7 @@ pub struct Wanted {
 }
 
 impl Wanted {
-    /// Every plane, and no scopes.
+    /// Every plane as it is saved, and no scopes.
     pub const PLANES: Self = Self {
         every_plane: true,
         planes: Vec::new(),
@@ -147,6 +147,11 @@ impl Wanted {
         Self { gradient_counts: true, waveform: true, ..Self::default() }
             .with(Output::PICTURE)
             .with(MAGNITUDE)
+    }
+
+    /// Every plane of a detector as the window would show it.
+    pub(crate) fn all_of(description: &Description) -> Self {
+        description.outputs.iter().copied().fold(Self::default(), Self::with)
     }
 
     /// Also asks for the plane of `output`.

@@ -40,9 +40,15 @@ impl<'a> Outputs<'a> {
         T::buffer_in(&mut self.untaken.swap_remove(index).1).resize(self.size)
     }
 
-    /// The same, only if somebody is looking at it or saving it.
+    /// The same, only if somebody is looking at it or saving it, and it has not been taken.
     pub fn if_wanted<T: PlaneSample>(&mut self, output: Output) -> Option<PlaneMut<'a, T>> {
-        self.wanted.has(output).then(|| self.plane(output))
+        let is_free = self.untaken.iter().any(|slot| slot.0 == output);
+        (is_free && self.wanted.has(output)).then(|| self.plane(output))
+    }
+
+    /// Whether the planes are to be saved rather than looked at.
+    pub(crate) fn are_for_files(&self) -> bool {
+        self.wanted.every_plane
     }
 
     /// Gives the number `output` its value.
@@ -52,8 +58,7 @@ impl<'a> Outputs<'a> {
 
     /// Draws the points as the result, if that is wanted and has not been written.
     pub(crate) fn mark_points(&mut self) {
-        let is_free = self.untaken.iter().any(|slot| slot.0 == Output::RESULT);
-        let Some(mut marks) = is_free.then(|| self.if_wanted(Output::RESULT)).flatten() else { return };
+        let Some(mut marks) = self.if_wanted(Output::RESULT) else { return };
         marks.rows_mut().for_each(|row| row.fill(0));
         for Corner { point, .. } in &*self.points {
             marks.row_mut(point.y as usize)[point.x as usize] = u8::MAX;

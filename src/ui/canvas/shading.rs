@@ -186,9 +186,9 @@ impl<'a> Subject<'a> {
         };
         if output == Output::PICTURE {
             let picture = self.analysis.picture(self.params.recolor(self.frame))?;
-            // Levels are bytes, and a plane of any other type has none.
+            // The shader reads these as integers.
             let overlay =
-                |is_on: bool, output| self.computed(output).filter(|layer| is_on && layer.bytes.group == 1);
+                |is_on: bool, output| self.computed(output).filter(|layer| is_on && layer.bytes.group <= 2);
             let [first, second, third] = self.stored(picture);
             let layers = [
                 first,

@@ -18,7 +18,7 @@ override HAS_ZEBRA: bool;
 override IS_SHRUNK: bool;
 
 // The most pixels a side that one screen pixel searches for a steep gradient.
-const WIDEST_FOOTPRINT = 64;
+const WIDEST_FOOTPRINT = 16;
 
 // Where a channel's samples are in its texture.
 struct Layer {
@@ -87,25 +87,20 @@ fn byte_at(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
     return fetch(plane, layer, sample_at(layer, pixel)) & 255u;
 }
 
-// The greatest byte under this screen pixel, so that a fine detail shows at any zoom.
+// The greatest byte or word under this screen pixel, so that a fine detail shows at any zoom.
 fn greatest_near(plane: texture_2d<u32>, layer: Layer, pixel: vec2<f32>) -> u32 {
     // Screen pixels share the frame's pixels out between them, by their centres.
     let reach = max(0.5 * tile.scale - 0.499, 0.0);
-    var start = sample_at(layer, max(pixel - reach, tile.region.xy));
-    var end = min(sample_at(layer, min(pixel + reach, tile.region.zw - 0.5)), start + WIDEST_FOOTPRINT);
-    if IS_SHRUNK {
-        start /= layer.bytes.w;
-        end /= layer.bytes.w;
+    let start = sample_at(layer, max(pixel - reach, tile.region.xy));
+    let end = min(sample_at(layer, min(pixel + reach, tile.region.zw - 0.5)), start + WIDEST_FOOTPRINT);
+    let mask = select(255u, 65535u, layer.bytes.y == 2);
+    var greatest = 0u;
+    var at = start;
+    while at.y <= end.y {
+        greatest = max(greatest, fetch(plane, layer, at) & mask);
+        at = select(at + vec2(1, 0), vec2(start.x, at.y + 1), at.x >= end.x);
     }
-    var greatest = vec4(0u);
-    var texel = vec2(start.x >> 2u, start.y);
-    while texel.y <= end.y {
-        let columns = 4 * texel.x + vec4(0, 1, 2, 3);
-        let bytes = (textureLoad(plane, texel, 0).xxxx >> vec4(0u, 8u, 16u, 24u)) & vec4(255u);
-        greatest = max(greatest, select(vec4(0u), bytes, (columns >= start.xxxx) & (columns <= end.xxxx)));
-        texel = select(texel + vec2(1, 0), vec2(start.x >> 2u, texel.y + 1), columns.w >= end.x);
-    }
-    return max(max(greatest.x, greatest.y), max(greatest.z, greatest.w));
+    return greatest;
 }
 
 // Blue below zero and orange above, with more of the scale given to small values.

@@ -147,7 +147,9 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
         .collect();
     let hint = if marks.is_empty() { "|dx| + |dy|" } else { "|dx| + |dy|; drag the line" };
     let plot = titled(ui, "Gradient", hint.into(), Sense::CLICK | Sense::DRAG);
-    plot.x_ticks(value_ticks(&plot, 0, 256));
+    let in_a_bin = usize::from(analysis.detector.description().magnitudes_in_a_bin());
+    let span = (256 * in_a_bin) as f32;
+    plot.x_ticks(value_ticks(&plot, 0, 256 * in_a_bin));
     plot.y_ticks(log_ticks());
     let Some(counts) = analysis.gradient_counts else {
         let text = format!("The {} detector has no gradient", analysis.detector);
@@ -156,15 +158,16 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
     let (floor, accent) =
         (marks.iter().map(|mark| usize::from(mark.1) + 1).min().unwrap_or(0), plot.palette.accent);
     let sampled = counts.iter().sum::<u32>() as f32;
-    // Two magnitudes to a bar, as Sobel's are all even.
+    // Two bins to a bar, as a gradient's magnitudes may all be even.
     plot.bars(counts.chunks(2).enumerate().map(|(bar, counts)| {
         let height = logarithmic(counts.iter().sum::<u32>() as f32 / sampled);
-        (height, if 2 * bar + 1 >= floor { accent } else { accent.gamma_multiply(0.3) })
+        (height, if (2 * bar + 2) * in_a_bin > floor { accent } else { accent.gamma_multiply(0.3) })
     }));
     for (row, &(parameter, value)) in marks.iter().enumerate() {
-        let top = plot.at((f32::from(value) + 1.0) / 256.0, 1.0);
+        let top = plot.at((f32::from(value) + 1.0) / span, 1.0);
         plot.painter.vline(top.x, plot.well.y_range(), Stroke::new(1.5, plot.palette.warning));
-        let (anchor, side) = if value < 160 { (Align2::LEFT_TOP, 4.0) } else { (Align2::RIGHT_TOP, -4.0) };
+        let (anchor, side) =
+            if f32::from(value) < 0.6 * span { (Align2::LEFT_TOP, 4.0) } else { (Align2::RIGHT_TOP, -4.0) };
         plot.text(
             top + vec2(side, 2.0 + row as f32 * SMALL),
             anchor,
@@ -173,9 +176,9 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
         );
     }
     if let Some(value) =
-        plot.response.interact_pointer_pos().map(|pointer| (256.0 * plot.x_of(pointer)) as u8)
+        plot.response.interact_pointer_pos().map(|pointer| (span * plot.x_of(pointer)) as u16)
     {
-        let nearest = marks.iter().rev().min_by_key(|mark| mark.1.abs_diff(value.into()));
+        let nearest = marks.iter().rev().min_by_key(|mark| mark.1.abs_diff(value));
         nearest.map(|&(parameter, _)| options.set(parameter, &value.into()));
     }
 }

@@ -99,6 +99,13 @@ impl Window {
         self.harness.run_steps(3);
     }
 
+    pub fn click_at(&mut self, place: egui::Pos2) {
+        self.harness.hover_at(place);
+        self.harness.drag_at(place);
+        self.harness.drop_at(place);
+        self.harness.run_steps(3);
+    }
+
     pub fn choose(&mut self, list: &str, option: &str) {
         self.harness.get_by_role_and_label(Role::ComboBox, list).click();
         self.harness.run_steps(3);

@@ -181,6 +181,23 @@ fn the_benchmarks_window_stage_is_what_the_first_screen_computes() {
 }
 
 #[test]
+fn cannys_scope_and_magnitude_reach_its_highest_threshold() {
+    let mut window =
+        Window::open(spec("pattern:checkerboard"), request("gray", "320x180"), Settings::default());
+    window.click("edges");
+    window.until("steep edges", |_, found| {
+        found.gradient_counts.is_some_and(|counts| counts[255] > 0) && has(found, "magnitude")
+    });
+    let scope = window.harness.get_by_label("Gradient plot").rect();
+    window.click_at(scope.lerp_inside(egui::vec2(0.7, 0.5)));
+    window.until("a high threshold", |latest, _| {
+        serde_json::json!(latest.job.params)["high"].as_u64() > Some(600)
+    });
+    let magnitude = window.latest().side(false).unwrap().1.planes.get(MAGNITUDE).unwrap();
+    assert!((0..320).any(|x| magnitude.value(x, 5) >= 1020.0));
+}
+
+#[test]
 fn only_what_is_on_show_is_computed() {
     let mut window = Window::demo();
     window.click("6");
