@@ -96,7 +96,7 @@ fn bench_runs_a_stage_exactly_as_often_as_asked_and_reports_the_last_result() {
     .ok()
     .remove(0);
     let stages = report["stages"].as_object().unwrap();
-    assert!(stages.len() == 10 && stages.values().all(|stage| stage["equal"] == true), "{report}");
+    assert!(stages.len() == 11 && stages.values().all(|stage| stage["equal"] == true), "{report}");
 }
 
 #[test]

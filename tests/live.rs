@@ -2,8 +2,6 @@
 
 mod common;
 
-use std::time::{Duration, Instant};
-
 use common::{analysis::params, program::*, puppet::*};
 use crossbeam_channel::{bounded, unbounded};
 use framescope::{
@@ -33,7 +31,10 @@ fn the_newest_frame_wins_and_every_loss_is_counted_by_its_cause() {
     assert_eq!(next(&session).frame.index(), 13);
     let profile = session.state().lock().profile(None);
     assert_eq!((profile.captured, profile.frames), (10, 2));
-    assert_eq!(profile.lost, Losses { driver: 3, corrupt: 1, outage: 0, processing: 8, display: 1 });
+    assert_eq!(
+        profile.lost,
+        Losses { driver: 3, corrupt: 1, outage: 0, decode: 0, processing: 8, display: 1 }
+    );
 }
 
 #[test]
@@ -103,65 +104,6 @@ fn a_file_loops_pauses_and_seeks_and_warns_of_its_cut() {
             next(&session).frame.view().plane(0).row(0) == [index as u8 + 1; 2]
         });
     }
-}
-
-/// The profile of two seconds in which each step happened at its rate and took its milliseconds.
-fn profile_of(steps: &[(Step, u32, u64)], lost: Losses) -> Profile {
-    let state = quiet_state();
-    // The run ends in the future, so that this test's own pace cannot count as silence.
-    let (mut run, start) = (state.lock(), Instant::now() + Duration::from_secs(600));
-    (run.source, run.statistics.lost) = (Some(claimed()), lost);
-    for &(step, fps, milliseconds) in steps {
-        for frame in 0..2 * fps {
-            run.statistics.record(
-                step,
-                frame.into(),
-                start + Duration::from_secs(frame.into()) / fps,
-                Duration::from_millis(milliseconds),
-            );
-        }
-    }
-    run.profile(None)
-}
-
-#[test]
-fn the_verdict_names_the_slowest_part() {
-    use Step::*;
-    let none = Losses::default();
-    for (steps, lost, fps, limit, advice) in [
-        (&[(CaptureWait, 47, 21), (Processing, 47, 1)][..], none, 47.0, Limit::Source, "faster mode"),
-        (&[(CaptureWait, 15, 66), (Processing, 15, 1)], none, 15.0, Limit::Source, "exposure auto priority"),
-        (
-            &[(CaptureWait, 15, 66), (Processing, 15, 1)],
-            Losses { driver: 30, ..none },
-            15.0,
-            Limit::Source,
-            "driver",
-        ),
-        (&[(CaptureWait, 30, 33), (Processing, 10, 100)], none, 10.0, Limit::Processing, "100.0 ms"),
-        (
-            &[(CaptureWait, 30, 33), (Decode, 20, 48), (Processing, 20, 2)],
-            none,
-            20.0,
-            Limit::Decode,
-            "uncompressed",
-        ),
-        (
-            &[(CaptureWait, 30, 33), (Processing, 30, 1), (Paint, 12, 80)],
-            Losses { display: 36, ..none },
-            12.0,
-            Limit::Display,
-            "12 of 30",
-        ),
-    ] {
-        let profile = profile_of(steps, lost);
-        assert!(
-            (profile.fps, profile.limited_by) == (fps, limit) && profile.verdict.contains(advice),
-            "{profile:?}"
-        );
-    }
-    let spread = Spread::of((1..=101).rev().map(Duration::from_millis));
-    assert_eq!(spread, Some(Spread { median_ms: 51.0, p95_ms: 96.0, worst_ms: 101.0 }));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Where kernels run: a SIMD level, and threads that share an image in bands of rows.
 
 use std::{
+    fmt,
     ops::Range,
     sync::{Arc, Mutex},
     time::Instant,
@@ -41,12 +42,22 @@ pub struct Cpu {
     threads: usize,
     helpers: Arc<Helpers>,
     band_rows: Option<usize>,
+    observer: Option<Observer>,
+}
+
+#[derive(Clone)]
+struct Observer(Arc<dyn Fn(Range<usize>, Instant) + Send + Sync>);
+
+impl fmt::Debug for Observer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
 }
 
 impl Cpu {
     /// The best SIMD level, on the calling thread alone.
     pub fn new() -> Self {
-        Self { simd: SimdLevel::best(), threads: 1, helpers: Arc::default(), band_rows: None }
+        Self { simd: SimdLevel::best(), threads: 1, helpers: Arc::default(), band_rows: None, observer: None }
     }
 
     /// Uses `simd` instead of the best level.
@@ -72,6 +83,14 @@ impl Cpu {
     pub fn with_band_rows(self, rows: usize) -> Result<Self> {
         require(rows > 0, "the rows in a band", "at least 1", rows)?;
         Ok(Self { band_rows: Some(rows), ..self })
+    }
+
+    /// Calls `observer` after each band, on that band's thread, with its rows and the time when it began.
+    pub fn with_band_observer(
+        self,
+        observer: impl Fn(Range<usize>, Instant) + Send + Sync + 'static,
+    ) -> Self {
+        Self { observer: Some(Observer(Arc::new(observer))), ..self }
     }
 
     /// The SIMD level in use.
@@ -152,7 +171,9 @@ impl Cpu {
             let mut rows_done = 0;
             while let Some((rows, band)) = next_band() {
                 rows_done += rows.len();
-                work(&mut state, rows, band);
+                let observed = self.observer.as_ref().map(|observer| (observer, Instant::now()));
+                work(&mut state, rows.clone(), band);
+                observed.into_iter().for_each(|(observer, began)| observer.0(rows.clone(), began));
             }
             rows_done
         };

@@ -6,12 +6,12 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::ArgMatches;
 use crossbeam_channel::select_biased;
 use indicatif::{ProgressBar, ProgressStyle};
 
-use super::{Input, Interrupted, Plan, Usage, print, remark, signals};
+use super::{Input, Interrupted, Plan, print, remark, signals};
 use crate::{
     detectors::OutputKind,
     export::PlaneFolder,
@@ -53,8 +53,7 @@ pub(super) struct Arguments {
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     let Arguments { input, save_planes, measure, csv } = arguments;
-    let plan = input.plan(matches)?;
-    ensure!(plan.selection.source.is_some(), Usage("give a SOURCE, as the preset has none".into()));
+    let plan = input.plan_with_source(matches)?;
     plan.claims()?;
     let save_planes = save_planes.as_deref().map(PlaneFolder::claim).transpose()?;
     signals::catch(|| ())?;

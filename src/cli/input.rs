@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::{ArgMatches, parser::ValueSource};
 
 use super::Usage;
@@ -42,6 +42,12 @@ pub(super) struct Plan {
 impl Input {
     pub fn plan(&self, matches: &ArgMatches) -> Result<Plan> {
         self.plan_over(&Params::default(), matches)
+    }
+
+    pub fn plan_with_source(&self, matches: &ArgMatches) -> Result<Plan> {
+        let plan = self.plan(matches)?;
+        ensure!(plan.selection.source.is_some(), Usage("give a SOURCE, as the preset has none".into()));
+        Ok(plan)
     }
 
     /// Without a preset, the parameters that have no flag are those of `base`.

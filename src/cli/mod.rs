@@ -3,7 +3,9 @@
 mod analyze;
 mod bench;
 mod devices;
+mod gate;
 mod input;
+mod opencv;
 mod outputs;
 mod profile;
 mod signals;
@@ -45,13 +47,16 @@ struct Cli {
 enum Command {
     /// List cameras and their modes
     Devices(devices::Arguments),
-    /// Print one JSON line of figures for each frame
+    /// Print one line of figures for each frame
     #[command(mut_arg("source", |source| source.required_unless_present("preset")))]
     Analyze(analyze::Arguments),
     /// Run live without a window, then say what limits the frame rate
     Profile(profile::Arguments),
     /// Time the kernels on frames held in memory, SIMD beside scalar
     Bench(bench::Arguments),
+    /// Print a Python program that does the same with OpenCV
+    #[command(mut_arg("source", |source| source.required_unless_present("preset")))]
+    Opencv(Input),
     /// Print a script that completes framescope's arguments in a shell
     Completions {
         /// The shell
@@ -63,6 +68,11 @@ enum Command {
 #[derive(Debug, thiserror::Error)]
 #[error("{0}; see --help")]
 struct Usage(String);
+
+/// A run that went well, but not well enough for its gate.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Shortfall(String);
 
 /// Standard output was closed by its reader, which is no failure.
 #[derive(Debug, thiserror::Error)]
@@ -104,6 +114,7 @@ fn status_of(result: Result<()>) -> u8 {
     match error.downcast_ref() {
         Some(&Interrupted { signal, .. }) => signals::status_of(signal),
         None if error.is::<Usage>() => 2,
+        None if error.is::<Shortfall>() => 3,
         None => 1,
     }
 }
@@ -158,6 +169,7 @@ pub fn main() -> ExitCode {
         Some(Command::Analyze(arguments)) => analyze::run(&arguments, matches),
         Some(Command::Profile(arguments)) => profile::run(&arguments, matches),
         Some(Command::Bench(arguments)) => bench::run(&arguments, matches),
+        Some(Command::Opencv(input)) => opencv::run(&input, matches),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "framescope", &mut script);

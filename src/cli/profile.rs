@@ -1,12 +1,16 @@
 //! `framescope profile`: the live pipeline without a window, and what limits it.
 
-use std::{fmt::Write, time::Duration};
+use std::{
+    fmt::Write,
+    time::{Duration, Instant},
+};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::ArgMatches;
 
 use super::{
-    Input, bench,
+    Input, Shortfall, bench,
+    gate::GateArguments,
     outputs::{self, Outputs, Pictures},
     print, remark, signals,
 };
@@ -14,9 +18,9 @@ use crate::{
     bench::{Comparison, sample_briefly},
     export::{Recorder, Saves},
     link::Summary,
-    pipeline::{Countdown, Job, Processed, RunLimit, Session, SharedState},
+    pipeline::{Countdown, Job, Processed, RunLimit, Session, SharedState, Wanted},
     source::Spec,
-    telemetry::{Profile, Statistics, Step},
+    telemetry::{Figures, Profile, Sensors, Statistics, Step},
 };
 
 const USUAL_DURATION: Duration = Duration::from_secs(5);
@@ -24,8 +28,37 @@ const USUAL_DURATION: Duration = Duration::from_secs(5);
 const HISTORY: usize = 1 << 16;
 const POLL: Duration = Duration::from_millis(50);
 
+/// The job that is done on each frame.
+#[derive(Clone, Copy, Default, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Stage {
+    /// The detector's result and the figures
+    #[default]
+    Pipeline,
+    /// Those, with the colour, the magnitude and the scopes: the window's first screen
+    Window,
+}
+
 #[derive(clap::Args)]
 pub(super) struct Arguments {
+    /// The job to measure
+    #[arg(long, value_enum, default_value_t)]
+    stage: Stage,
+    #[command(flatten)]
+    live: Live,
+    #[command(flatten)]
+    gate: GateArguments,
+}
+
+impl From<Live> for Arguments {
+    fn from(live: Live) -> Self {
+        Self { stage: Stage::default(), live, gate: GateArguments::default() }
+    }
+}
+
+/// What a live run takes, with or without a window.
+#[derive(clap::Args)]
+pub(super) struct Live {
     /// Stop after this long; without a window, 5 unless --frames is given
     #[arg(long, value_name = "N", value_parser = duration)]
     pub seconds: Option<Duration>,
@@ -43,18 +76,23 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
-    let plan = arguments.input.plan(matches)?;
-    let (outputs, params) = (&arguments.outputs, &plan.params);
+    let Arguments { stage, live: Live { seconds, outputs, input }, gate } = arguments;
+    let plan = input.plan(matches)?;
+    let mut claims = plan.claims()?;
+    let gate = gate.open(&mut claims)?;
     signals::catch(|| ())?;
-    let saves = outputs.start(plan.claims()?, &plan, Pictures::default())?;
+    let saves = outputs.start(claims, &plan, Pictures::default())?;
     let origin = plan.origin(Spec::Automatic);
-    let mut job = Job { params: params.clone(), ..Job::default() };
-    job.wanted.only_channel = true;
-    let state = SharedState::new(Statistics::new(HISTORY, saves.trace_sink()), || ());
+    let mut job = Job { params: plan.params.clone(), ..Job::default() };
+    match stage {
+        Stage::Pipeline => job.wanted.only_channel = true,
+        Stage::Window => job.wanted = Wanted::first_screen(),
+    }
+    let state = SharedState::new(Statistics::new(HISTORY, saves.trace_sink()).headless(), || ());
     let session = Session::start(origin.tapped(saves.recording(Recorder::tap)), job, state);
 
     let (frames, mut last) = (plan.frames, None);
-    let duration = arguments.seconds.or(frames.is_none().then_some(USUAL_DURATION));
+    let duration = seconds.or(frames.is_none().then_some(USUAL_DURATION));
     let ending = watch(&session, RunLimit { frames, duration }, &saves, &mut last);
     let (profile, remarks) = {
         let state = session.state().lock();
@@ -74,19 +112,27 @@ pub(super) fn run(arguments: &Arguments, matches: &ArgMatches) -> Result<()> {
     if !are_all {
         remark("some kernels take too long on this frame to be timed here; `framescope bench` has them all");
     }
+    let mut report = serde_json::to_value(&summary)?;
+    (report["stage"], report["kernels"]) = (serde_json::to_value(stage)?, serde_json::to_value(&kernels)?);
+    let figures: Figures = serde_json::from_value(report.clone())?;
+    let (failures, differences) = (gate.failures(&figures), gate.table(&figures));
     let printed = if outputs.json {
-        let mut report = serde_json::to_value(&summary)?;
-        report["kernels"] = serde_json::to_value(kernels)?;
+        differences
+            .iter()
+            .for_each(|table| remark(format_args!("beside the baseline:\n{}", table.trim_end())));
         print(report)
     } else {
-        print(table(&summary, &kernels)?)
+        let differences = differences.map(|table| format!("\n\n{}", table.trim_end())).unwrap_or_default();
+        print(table(&summary, &kernels)? + &differences)
     };
-    ending.and(finished).and(printed)
+    ending.and(finished)?;
+    ensure!(failures.is_empty(), Shortfall(failures.join("; ")));
+    printed
 }
 
 /// Takes results as a window would, and keeps the `last`, until it is time to stop.
 fn watch(session: &Session, limit: RunLimit, saves: &Saves, last: &mut Option<Processed>) -> Result<()> {
-    let mut countdown = Countdown::new(limit);
+    let (mut countdown, mut sensors) = (Countdown::new(limit), Sensors::default());
     loop {
         let ending = countdown.check(&session.state().lock());
         // The last result may still be waiting when the run has ended.
@@ -104,8 +150,9 @@ fn watch(session: &Session, limit: RunLimit, saves: &Saves, last: &mut Option<Pr
             }
             *last = Some(result);
         }
-        // Nothing is shown, so a result that this thread was too late for is not lost.
-        session.state().lock().statistics.lost.display = 0;
+        if let Some(health) = sensors.poll() {
+            session.state().lock().statistics.note_health(Instant::now(), health);
+        }
         if signals::received().is_some() || saves.recording(Recorder::has_failed) == Some(true) {
             return Ok(());
         }
@@ -124,6 +171,9 @@ fn table(summary: &Summary, kernels: &[Comparison]) -> Result<String> {
     let mode = profile.mode.map(|mode| mode.to_string()).unwrap_or_default();
     let nominal = profile.nominal_fps.map(|fps| format!(" of a nominal {fps:.1}")).unwrap_or_default();
     let mut text = format!("source      {source}, {mode}\nmachine     {machine}\n");
+    if profile.machine != Default::default() {
+        writeln!(text, "CPU         {}", profile.machine)?;
+    }
     writeln!(text, "frame rate  {fps:.1} fps; the source gave {source_fps:.1}{nominal}")?;
     writeln!(text, "frames      {frames} processed of {captured} captured; lost: {lost}\n")?;
     writeln!(text, "{:<20}{:>11}{:>11}{:>11}", "step", "median ms", "p95 ms", "worst ms")?;

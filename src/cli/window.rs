@@ -49,7 +49,7 @@ pub(super) struct Arguments {
     #[arg(long, hide = true)]
     pi_limits: bool,
     #[command(flatten)]
-    live: profile::Arguments,
+    live: profile::Live,
     #[command(flatten)]
     layout: Layout,
 }
@@ -66,7 +66,7 @@ pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     ensure!(arguments.pictures.screenshot.is_none(), "{reason}, so no screenshot can be taken");
     ensure!(arguments.pictures.export.is_none(), "{reason}, so there are no tiles to export");
     remark(format_args!("{reason}, so this is `framescope profile` instead"));
-    profile::run(&arguments.live, matches)
+    profile::run(&arguments.live.into(), matches)
 }
 
 #[cfg(feature = "window")]
@@ -79,7 +79,7 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
         ui::{self, Ending, Folders, Graphics, Launch, Quit, SettingsFile},
     };
 
-    let profile::Arguments { input, outputs, seconds } = &arguments.live;
+    let profile::Live { input, outputs, seconds } = &arguments.live;
     // A run that stops by itself is a script's, and must not depend on the last one.
     let is_unattended = input.frames.is_some() || seconds.is_some();
     let settings_file = SettingsFile::usual().filter(|_| !arguments.fresh && !is_unattended);

@@ -68,12 +68,19 @@ impl Detect for CornerFinder {
 }
 
 fn in_opencv(options: &Options) -> String {
+    let (start, quality, distance) =
+        (gradient::start_in_opencv(options), options.get(&QUALITY), options.get(&MIN_DISTANCE));
+    // OpenCV's limit is a C int.
+    let most = options.get(&MAX_CORNERS).min(i32::MAX as usize);
+    let is_harris = if options.get(&SCORE) == CornerScore::Harris { "True" } else { "False" };
+    let caveat = if options.get(&HALF_PRECISION) {
+        "\n    # OpenCV has no half precision, so a few corners may differ."
+    } else {
+        ""
+    };
     format!(
-        "corners = cv2.goodFeaturesToTrack({}, {}, {}, {}, blockSize=3, useHarrisDetector={}, k=0.04)",
-        gradient::blurred_in_opencv(options),
-        options.get(&MAX_CORNERS),
-        options.get(&QUALITY),
-        options.get(&MIN_DISTANCE),
-        if options.get(&SCORE) == CornerScore::Harris { "True" } else { "False" }
+        "{start}{caveat}
+    corners = cv2.goodFeaturesToTrack(gray, {most}, {quality}, {distance}, blockSize=3, useHarrisDetector={is_harris}, k=0.04)
+    return np.empty((0, 2)) if corners is None else corners.reshape(-1, 2)"
     )
 }

@@ -48,6 +48,6 @@ impl Detect for EdgeFinder {
 }
 
 fn in_opencv(options: &Options) -> String {
-    let plane = gradient::blurred_in_opencv(options);
-    format!("edges = cv2.Canny({plane}, {}, {})", options.get(&LOW), options.get(&HIGH))
+    let start = gradient::start_in_opencv(options);
+    format!("{start}\n    return cv2.Canny(gray, {}, {})", options.get(&LOW), options.get(&HIGH))
 }

@@ -43,10 +43,10 @@ pub(super) fn sobel_taps<'a>(input: &Input<'_>, outputs: &mut Outputs<'a>) -> Ta
     Taps { full_magnitude, ..taps(input, outputs) }
 }
 
-/// The Python for `gray` after the blur.
-pub(super) fn blurred_in_opencv(options: &Options) -> String {
+/// The start of `detect` in Python, which leaves `gray` blurred.
+pub(super) fn start_in_opencv(options: &Options) -> String {
     match 2 * options.get(&BLUR).radius() + 1 {
-        1 => "gray".into(),
-        side => format!("cv2.GaussianBlur(gray, ({side}, {side}), 0)"),
+        1 => "def detect(gray):".into(),
+        side => format!("def detect(gray):\n    gray = cv2.GaussianBlur(gray, ({side}, {side}), 0)"),
     }
 }

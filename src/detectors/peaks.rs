@@ -1,7 +1,7 @@
 //! Peaks: the local maxima of the gradient's magnitude, above a threshold.
 
 use super::{
-    Control, Description, Detect, Input, Output, Outputs, Parameter,
+    Control, Description, Detect, Input, Options, Output, Outputs, Parameter,
     gradient::{self, BLUR, BLURRED, DX, DY, MAGNITUDE},
 };
 use crate::{
@@ -33,6 +33,7 @@ pub(super) static DESCRIPTION: Description = Description {
     parameters: &[&THRESHOLD, &GRADIENT, &BORDER, &BLUR],
     outputs: &[BLURRED, DX, DY, MAGNITUDE],
     reach: Some(gradient::REACH),
+    opencv: Some(in_opencv),
     ..Description::new("peaks", "Local maxima of the gradient's magnitude", || Box::<PeakFinder>::default())
 };
 
@@ -50,4 +51,31 @@ impl Detect for PeakFinder {
         let (options, taps) = (options(input), gradient::taps(input, outputs));
         input.scan(taps, |scan| self.scan(scan, &options, outputs.plane(Output::RESULT)))
     }
+}
+
+fn in_opencv(options: &Options) -> String {
+    let (start, threshold) = (gradient::start_in_opencv(options), options.get(&THRESHOLD));
+    let (side, middle) = match options.get(&GRADIENT) {
+        Gradient::Central => (0, 1),
+        Gradient::Sobel => (1, 2),
+        Gradient::Scharr => (3, 10),
+    };
+    let (total, half) = (2 * side + middle, (2 * side + middle) / 2);
+    let (border, clearing) = match options.get(&BORDER) {
+        Border::Replicate => ("REPLICATE".into(), ""),
+        Border::Reflect => ("REFLECT_101".into(), ""),
+        Border::Constant(value) => (format!("CONSTANT, value={value}"), ""),
+        Border::Undefined => ("REPLICATE".into(), "\n    magnitude[[0, -1], :] = magnitude[:, [0, -1]] = 0"),
+    };
+    format!(
+        "{start}
+    padded = cv2.copyMakeBorder(gray, 1, 1, 1, 1, cv2.BORDER_{border})
+    weights = np.outer([{side}, {middle}, {side}], [-1, 0, 1]).astype(np.float32)
+    dx, dy = ((cv2.filter2D(padded, cv2.CV_16S, each)[1:-1, 1:-1] + {half}) // {total} for each in (weights, weights.T))
+    magnitude = np.minimum(abs(dx) + abs(dy), 255).astype(np.uint8){clearing}
+    # Of equal neighbours, only the last is a peak.
+    earlier = np.array([[1, 1, 1], [1, 0, 0], [0, 0, 0]], np.uint8)
+    is_peak = (magnitude >= cv2.dilate(magnitude, earlier)) & (magnitude > cv2.dilate(magnitude, earlier[::-1, ::-1]))
+    return is_peak & (magnitude > {threshold})"
+    )
 }

@@ -4,6 +4,7 @@
 
 mod destination;
 mod error;
+pub mod opencv;
 mod planes;
 mod png;
 mod recorder;

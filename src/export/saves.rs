@@ -9,7 +9,7 @@ use std::{
 use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
 use super::{Error, LastPicture, Recorder, Trace, Video};
-use crate::telemetry::SpanSink;
+use crate::telemetry::EventSink;
 
 /// How a save went, in a sentence.
 type Outcome = Result<String, Arc<Error>>;
@@ -44,8 +44,8 @@ impl Saves {
         Self(Arc::new(Mutex::new(Unfinished { open, ..Unfinished::default() })))
     }
 
-    /// What adds spans to the trace, if there is one.
-    pub fn trace_sink(&self) -> Option<SpanSink> {
+    /// What adds events to the trace, if there is one.
+    pub fn trace_sink(&self) -> Option<EventSink> {
         self.open().trace.as_ref().map(Trace::sink)
     }
 

@@ -1,4 +1,4 @@
-//! Each frame's steps as a Chrome trace, which Perfetto opens.
+//! A run's events as a Chrome trace, which Perfetto opens.
 
 use std::{
     io::{self, BufWriter, Write},
@@ -7,86 +7,128 @@ use std::{
 };
 
 use crossbeam_channel::Receiver;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{
     Destination, Error, FileKind,
     spool::{Spool, Written},
 };
-use crate::telemetry::{Span, SpanSink, Step};
+use crate::telemetry::{Event, EventSink, Span, Step};
 
 const START: &str = "{\"traceEvents\":[";
-/// The spans that can wait for the destination: a minute of a usual camera in the window.
-const QUEUE: usize = 1 << 13;
+/// The events that can wait for the destination: several seconds of a usual camera on eight cores.
+const QUEUE: usize = 1 << 14;
 
 /// A trace being written.
-pub struct Trace(Spool<Span>);
+pub struct Trace(Spool<Event>);
 
 impl Trace {
     /// Replaces only a file that starts as a trace does.
     pub const KIND: FileKind =
         FileKind { name: "trace", recognise: Some(|head| head.starts_with(START.as_bytes())) };
 
-    /// Starts a trace, with one track for each step.
+    /// Starts a trace, with a track for each step, each thread that runs bands, and the troubles.
     pub fn start(destination: Destination) -> Result<Self, Error> {
         let origin = Instant::now();
-        Spool::start(destination, QUEUE, move |spans, output| write(BufWriter::new(output), spans, origin))
+        Spool::start(destination, QUEUE, move |events, output| write(BufWriter::new(output), events, origin))
             .map(Self)
     }
 
-    /// What adds spans to it.
-    pub fn sink(&self) -> SpanSink {
+    /// What adds events to it.
+    pub fn sink(&self) -> EventSink {
         let inlet = self.0.inlet.clone();
         // Ages overlap each other, which the spans of one track must not.
-        Arc::new(move |span| {
-            if span.step != Step::Age {
-                inlet.offer(span);
+        Arc::new(move |event| {
+            if !matches!(event, Event::Step(Span { step: Step::Age, .. })) {
+                inlet.offer(event);
             }
         })
     }
 
-    /// Ends the file. Says so if it lacks some spans.
+    /// Ends the file. Says so if it lacks some events.
     pub(super) fn finish(self) -> Result<Option<String>, Error> {
         self.0.finish()?;
         let (dropped, path) = (self.0.inlet.dropped(), self.0.path().display());
         Ok((dropped > 0)
-            .then(|| format!("{dropped} steps were left out of {path}, as it could not keep up.")))
+            .then(|| format!("{dropped} events were left out of {path}, as it could not keep up.")))
     }
 }
 
-fn name_track(output: &mut impl Write, track: usize, step: Step) -> io::Result<()> {
-    let name = json!({ "name": step.label() });
-    write!(output, ",\n{}", json!({ "ph": "M", "pid": 1, "tid": track, "name": "thread_name", "args": name }))
+struct Track {
+    name: String,
+    /// When its last slice ends.
+    free_from: Instant,
 }
 
-fn write(mut output: impl Write, spans: &Receiver<Span>, origin: Instant) -> io::Result<Written> {
+/// Writes slices, each on a track of its name that is free then: Perfetto drops those that overlap.
+struct Tracks<W> {
+    output: W,
+    origin: Instant,
+    tracks: Vec<Track>,
+}
+
+impl<W: Write> Tracks<W> {
+    /// One without a `duration` is an instant.
+    fn add(
+        &mut self,
+        track: &str,
+        name: &str,
+        start: Instant,
+        duration: Option<Duration>,
+        args: Value,
+    ) -> io::Result<()> {
+        let end = start + duration.unwrap_or_default();
+        let start = start.max(self.origin);
+        let suits = |known: &Track| known.name == track && (duration.is_none() || known.free_from <= start);
+        let index = self.tracks.iter().position(suits).map_or_else(|| self.open(track), Ok)?;
+        self.tracks[index].free_from = end;
+        let microseconds = |time: Duration| time.as_nanos() as f64 / 1e3;
+        let mut event = json!({ "pid": 1, "tid": index + 1, "name": name, "args": args, "ts": microseconds(start - self.origin) });
+        match duration {
+            Some(_) => (event["ph"], event["dur"]) = ("X".into(), microseconds(end - start).into()),
+            None => (event["ph"], event["s"]) = ("i".into(), "t".into()),
+        }
+        write!(self.output, ",\n{event}")
+    }
+
+    fn open(&mut self, name: &str) -> io::Result<usize> {
+        self.tracks.push(Track { name: name.into(), free_from: self.origin });
+        let title = json!({ "ph": "M", "pid": 1, "tid": self.tracks.len(), "name": "thread_name", "args": { "name": name } });
+        write!(self.output, ",\n{title}").map(|()| self.tracks.len() - 1)
+    }
+}
+
+fn write(mut output: impl Write, events: &Receiver<Event>, origin: Instant) -> io::Result<Written> {
     let process = json!({ "ph": "M", "pid": 1, "name": "process_name", "args": { "name": "framescope" } });
     write!(output, "{START}\n{process}")?;
-    Step::ALL.into_iter().try_for_each(|step| name_track(&mut output, step as usize + 1, step))?;
-    let (microseconds, mut written) = (|time: Duration| time.as_nanos() as f64 / 1e3, Written::Nothing);
-    // When each track of the decoders is free again.
-    let mut decoders: Vec<Instant> = Vec::new();
-    for Span { step, frame, start, duration } in spans {
-        let mut track = step as usize + 1;
-        if step == Step::Decode {
-            let lane = decoders.iter().position(|&free| free <= start).unwrap_or(decoders.len());
-            track += 100 * lane;
-            if lane == decoders.len() {
-                decoders.push(start);
-                (lane > 0).then(|| name_track(&mut output, track, step)).transpose()?;
+    let (mut tracks, mut written) = (Tracks { output, origin, tracks: Vec::new() }, Written::Nothing);
+    for event in events {
+        match event {
+            Event::Step(Span { step, frame, start, duration }) => {
+                // A run that processed no frame is not worth an earlier trace.
+                if step == Step::Processing {
+                    written = Written::Something;
+                }
+                tracks.add(step.label(), step.label(), start, Some(duration), json!({ "frame": frame }))
             }
-            decoders[lane] = start + duration;
-        }
-        let event = json!({
-            "ph": "X", "pid": 1, "tid": track, "name": step.label(), "args": { "frame": frame },
-            "ts": microseconds(start.saturating_duration_since(origin)), "dur": microseconds(duration),
-        });
-        write!(output, ",\n{event}")?;
-        // A run that processed no frame is not worth an earlier trace.
-        if step == Step::Processing {
-            written = Written::Something;
-        }
+            Event::Band(rows, thread, start, duration) => {
+                let track = format!("bands on {}", thread.name().unwrap_or("a thread"));
+                tracks.add(
+                    &track,
+                    "band",
+                    start,
+                    Some(duration),
+                    json!({ "first_row": rows.start, "rows": rows.len() }),
+                )
+            }
+            Event::Lost(cause, frames, at) => {
+                tracks.add("lost frames", &format!("lost: {cause}"), at, None, json!({ "frames": frames }))
+            }
+            Event::Gap(gap, start, duration) => {
+                tracks.add("gaps", &gap.to_string(), start, Some(duration), json!({}))
+            }
+        }?;
     }
-    output.write_all(b"\n]}\n")?;
-    output.flush().map(|()| written)
+    tracks.output.write_all(b"\n]}\n")?;
+    tracks.output.flush().map(|()| written)
 }

@@ -16,7 +16,7 @@ use crate::{
         probe,
     },
     source::camera,
-    telemetry::{Span, Statistics},
+    telemetry::{Loss, Sensors, Span, Statistics},
 };
 
 /// Figures change no faster than they can be read.
@@ -70,6 +70,7 @@ pub(super) struct HostThread {
     probing: Option<ProbeAt>,
     open: Option<Open>,
     opened: u64,
+    sensors: Sensors,
 }
 
 impl HostThread {
@@ -94,6 +95,7 @@ impl HostThread {
             probing,
             open,
             opened,
+            sensors: Sensors::default(),
         }
     }
 
@@ -191,7 +193,8 @@ impl HostThread {
                     .tapped(self.saves.recording(Recorder::tap))
             }
         };
-        let (statistics, bell) = (Statistics::new(HISTORY, self.saves.trace_sink()), self.bell.0.clone());
+        let (statistics, bell) =
+            (Statistics::new(HISTORY, self.saves.trace_sink()).for_window(), self.bell.0.clone());
         let state = SharedState::new(statistics, move || bell.try_send(()).unwrap_or(()));
         let (session, told) = (Session::start(origin, self.job.clone(), state), SourceState::default());
         self.open = Some(Open { session, paused: false, latest: None, told, profiled: Instant::now() });
@@ -224,7 +227,9 @@ impl HostThread {
         }
         let Some(open) = &mut self.open else { return };
         let (shared, mut updates) = (open.session.state().clone(), Vec::new());
+        let health = (!open.paused).then(|| self.sensors.poll()).flatten();
         let mut state = shared.lock();
+        health.into_iter().for_each(|health| state.statistics.note_health(Instant::now(), health));
         self.countdown.iter_mut().filter(|_| open.paused).for_each(Countdown::excuse_silence);
         // Without a limit, only a first source that fails to give any frame ends the run.
         let never_started = self.opened == 1 && state.progress.captured == 0 && !state.progress.has_crashed;
@@ -237,8 +242,8 @@ impl HostThread {
             let replaced = self.newest.post((self.opened, result.clone()));
             let is_lost =
                 result.is_new_frame && replaced.is_some_and(|old| old.0 == self.opened && old.1.is_new_frame);
-            state.statistics.lost.display += u64::from(is_lost);
-            updates.push(Update::Costs(state.statistics.timeline.drain(..).collect()));
+            state.statistics.lose(Loss::Display, is_lost.into(), Instant::now());
+            updates.push(Update::Events(state.statistics.take_unshown(), state.trend.drain(..).collect()));
         }
         let source = SourceState {
             status: state.status.clone(),

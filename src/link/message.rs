@@ -7,12 +7,12 @@ use crate::{
     export::Recorded,
     image::Point,
     kernels::{Cpu, SimdLevel},
-    pipeline::{Error, Fault, Job, Probe, Processed, Standings, Status},
+    pipeline::{Detector, Error, Fault, Job, Probe, Processed, Standings, Status, TrendPoint},
     source::{
         Selection, SourceInfo, Spec,
         camera::{Camera, Control},
     },
-    telemetry::{FrameCost, Profile, Span, cpu_name},
+    telemetry::{Event, Profile, Span, cpu_name},
 };
 
 #[derive(Clone, Debug, PartialEq)]
@@ -55,8 +55,8 @@ pub enum Update {
     Result(Processed),
     Source(SourceState),
     Profile(Profile),
-    /// The frames processed since the last of these.
-    Costs(Vec<FrameCost>),
+    /// What has happened since the last of these, and the figures of the frames in it.
+    Events(Vec<Event>, Vec<TrendPoint>),
     Probe(Option<Probe>),
     Recording(Option<(PathBuf, Recorded)>),
     Cameras(Vec<(Spec, Camera)>),
@@ -87,6 +87,7 @@ pub struct SourceState {
 pub struct Summary {
     #[serde(flatten)]
     pub profile: Profile,
+    pub detector: Option<Detector>,
     pub cpu: String,
     pub simd: Option<SimdLevel>,
     pub threads: Option<usize>,
@@ -102,6 +103,7 @@ impl Summary {
             Some((cpu.simd(), cpu.threads_for(analysis.region.size)))
         });
         let ((simd, threads), race) = (computation.unzip(), last.and_then(|last| last.race.clone()?.ok()));
-        Self { profile, cpu: cpu_name().into(), simd, threads, race }
+        let detector = last.map(|last| last.job.params.detector);
+        Self { profile, detector, cpu: cpu_name().into(), simd, threads, race }
     }
 }

@@ -18,8 +18,8 @@ use crate::{
     pipeline::{Processed, RunLimit, mailbox::Mailbox},
 };
 
-/// The frames in the timeline and in the statistics.
-pub const HISTORY: usize = 240;
+/// The frames in the statistics.
+const HISTORY: usize = 240;
 
 type Wake = Arc<OnceLock<Box<dyn Fn() + Send + Sync>>>;
 

@@ -16,14 +16,18 @@ mod gpu;
 mod history;
 mod lull;
 pub(crate) mod mailbox;
+mod pace;
 mod params;
 mod pool;
 pub mod preset;
 mod probe;
+mod processing;
 mod race;
 mod scopes;
 mod session;
+mod side;
 mod state;
+mod trend;
 
 pub use analysis::{Analysis, Report};
 pub use analyzer::Analyzer;
@@ -41,6 +45,7 @@ pub use race::Standings;
 pub use scopes::WAVEFORM_SIZE;
 pub use session::{Job, Processed, Session};
 pub use state::{Progress, RunState, SharedState, Status};
+pub(crate) use trend::TrendPoint;
 
 pub use crate::detectors::{Detector, Wanted};
 

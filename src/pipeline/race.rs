@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde::Serialize;
 
-use super::{Analysis, Analyzer, Error, MinMaxDevice, Params, Wanted, lull};
+use super::{Analysis, Analyzer, Error, MinMaxDevice, Params, Wanted, lull, pace::Pace};
 use crate::{
     image::FrameView,
     kernels::SimdLevel,
@@ -20,10 +20,6 @@ const HEAT: Duration = Duration::from_millis(2);
 const ONLY_HEAT: Duration = Duration::from_millis(20);
 /// A first run that is shorter than this is only there to warm up.
 const WARMING: Duration = Duration::from_millis(25);
-/// The standings change no faster than a room can read them.
-const REFRESH: Duration = Duration::from_millis(500);
-/// The frames that the standings are the medians of.
-const HEATS: usize = 31;
 
 /// How the race stands. The times are for one frame.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -50,7 +46,7 @@ pub struct Standings {
 struct Lane {
     analyzer: Analyzer,
     analysis: Analysis,
-    times: Vec<Duration>,
+    pace: Pace,
 }
 
 impl Lane {
@@ -68,13 +64,8 @@ impl Lane {
             self.analyzer.rerun(frame, params, &Wanted::default(), &mut self.analysis)?;
             runs.push(start.elapsed());
         }
-        self.times.drain(..self.times.len().saturating_sub(HEATS - 1));
-        self.times.push(Duration::from_secs_f64(Spread::when_warm(&runs).median_ms / 1e3));
+        self.pace.add(Duration::from_secs_f64(Spread::when_warm(&runs).median_ms / 1e3));
         Ok(())
-    }
-
-    fn median_ms(&self) -> f64 {
-        Spread::of(self.times.iter().copied()).unwrap_or_default().median_ms
     }
 }
 
@@ -84,8 +75,6 @@ pub(super) struct Race {
     lanes: [Lane; 3],
     frames: u64,
     differing: u64,
-    /// The times on show, and since when.
-    shown: Option<([f64; 3], Instant)>,
 }
 
 impl Race {
@@ -98,8 +87,8 @@ impl Race {
         is_new_frame: bool,
     ) -> Result<Standings, Error> {
         if self.params != *params {
-            self.lanes.iter_mut().for_each(|lane| lane.times.clear());
-            (self.params, self.frames, self.differing, self.shown) = (params.clone(), 0, 0, None);
+            self.lanes.iter_mut().for_each(|lane| lane.pace = Pace::default());
+            (self.params, self.frames, self.differing) = (params.clone(), 0, 0);
         }
         let simd = params.simd.filter(|level| !level.is_scalar()).unwrap_or_else(SimdLevel::best);
         let cores = Params::default().thread_count();
@@ -121,9 +110,7 @@ impl Race {
             self.frames += 1;
             self.differing += u64::from(others.iter().any(|lane| lane.analysis != plain.analysis));
         }
-        self.shown.take_if(|shown| shown.1.elapsed() >= REFRESH);
-        let medians = || (self.lanes.each_ref().map(Lane::median_ms), Instant::now());
-        let [plain_ms, simd_ms, all_cores_ms] = self.shown.get_or_insert_with(medians).0;
+        let [plain_ms, simd_ms, all_cores_ms] = self.lanes.each_mut().map(|lane| lane.pace.median_ms());
         let Self { frames, differing, .. } = *self;
         Ok(Standings {
             cpu: cpu_name().into(),

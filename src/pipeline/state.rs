@@ -1,6 +1,7 @@
 //! What a run's threads say of themselves: how the source is doing, and how far they have got.
 
 use std::{
+    collections::VecDeque,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     time::{Duration, Instant},
@@ -8,9 +9,10 @@ use std::{
 
 use parking_lot::{Mutex, MutexGuard};
 
+use super::TrendPoint;
 use crate::{
     source::{SourceInfo, camera::Control},
-    telemetry::{Conditions, Profile, Statistics, longest_usual_silence},
+    telemetry::{Conditions, Loss, Profile, Statistics, longest_usual_silence},
     text::panic_message,
 };
 
@@ -73,6 +75,9 @@ pub struct RunState {
     /// What was wrong with the first damaged frame.
     pub(crate) first_damage: Option<String>,
     pub(super) keeps_recorded_times: bool,
+    pub(super) source_decodes: bool,
+    /// The figures of the frames that the window has yet to get, while it wants them.
+    pub(crate) trend: VecDeque<TrendPoint>,
     /// When the source was last opened or gave a frame, unless none is expected of it.
     pub(super) last_heard: Option<Instant>,
 }
@@ -92,7 +97,7 @@ impl RunState {
     }
 
     pub(super) fn count_damaged(&mut self, cause: impl FnOnce() -> String) {
-        self.statistics.lost.corrupt += 1;
+        self.statistics.lose(Loss::Corrupt, 1, Instant::now());
         self.progress.damaged += 1;
         self.first_damage.get_or_insert_with(cause);
     }
@@ -115,6 +120,8 @@ impl RunState {
         let is_away = is_retrying || has_stalled && !self.progress.cannot_stall;
         let conditions = Conditions {
             source: self.source.as_ref(),
+            controls: &self.controls,
+            source_decodes: self.source_decodes,
             ended: self.last_heard.filter(|_| self.status == Status::Ended),
             is_silent: has_stalled || is_retrying || matches!(self.status, Status::Failed(_)),
             away_for: self.progress.last_frame.filter(|_| is_away).map(|last| last.elapsed()),

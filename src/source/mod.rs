@@ -1,6 +1,7 @@
 //! Where frames come from: cameras near and far, files, pipes and built-in scenes, behind one [`Source`] trait.
 
 pub mod camera;
+mod content;
 mod error;
 mod file;
 mod gstreamer;
@@ -25,6 +26,7 @@ mod synthetic;
 
 use std::time::{Duration, Instant};
 
+pub(crate) use content::Content;
 pub use error::{Error, Result};
 pub use jpeg::decode_jpeg;
 pub(crate) use jpeg::{Colour, decode_jpeg_as};
@@ -52,6 +54,11 @@ pub trait Source {
     /// Makes frame `index` the next one read. Cameras and pipes cannot, and ignore this.
     fn seek(&mut self, _index: u64) -> Result<()> {
         Ok(())
+    }
+
+    /// Whether [`read`](Self::read) is mostly decoding, which the verdict can then name.
+    fn decodes(&self) -> bool {
+        false
     }
 
     /// The camera's controls, with their present values.

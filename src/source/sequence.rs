@@ -148,6 +148,10 @@ impl Source for Sequence {
         Ok(Outcome::Corrupt)
     }
 
+    fn decodes(&self) -> bool {
+        true
+    }
+
     fn seek(&mut self, index: u64) -> Result<()> {
         self.position = index.try_into().unwrap_or(usize::MAX);
         Ok(())

@@ -7,13 +7,16 @@ use std::{
 
 use serde::Serialize;
 
-use super::{Limit, Losses, Outages, Spread, Statistics, Step};
-use crate::source::{Kind, Mode, Rate, SourceInfo};
+use super::{Cause, Health, Limit, Losses, Outages, Spread, Stalls, Statistics, Step, verdict::Evidence};
+use crate::source::{Kind, Mode, Rate, SourceInfo, camera::Control};
 
 /// What the statistics alone do not tell.
 #[derive(Default)]
 pub(crate) struct Conditions<'a> {
     pub source: Option<&'a SourceInfo>,
+    pub controls: &'a [Control],
+    /// Whether reading a frame from it is mostly decoding, as for a movie.
+    pub source_decodes: bool,
     /// When the source gave its last frame, if it has ended.
     pub ended: Option<Instant>,
     /// Whether it has stalled or failed.
@@ -45,10 +48,16 @@ pub struct Profile {
     pub lost: Losses,
     /// The times when the source gave nothing.
     pub outages: Outages,
+    /// The times when it was late.
+    pub stalls: Stalls,
+    /// How the CPU was doing.
+    pub machine: Health,
     /// The times of each step that took place.
     pub timings: BTreeMap<Step, Spread>,
     /// What sets the frame rate.
     pub limited_by: Limit,
+    /// Why it does.
+    pub cause: Cause,
     /// That, and what to try, in a sentence.
     pub verdict: String,
     /// Whether this build is unoptimised or has its checks on, which makes every time too long.
@@ -74,6 +83,10 @@ impl Profile {
             frames: statistics.count(Step::Processing),
             lost: statistics.lost,
             outages: statistics.outages,
+            stalls: statistics.stalls,
+            machine: Health::over(
+                statistics.health.iter().filter(|sample| Some(sample.0) > cutoff).map(|sample| sample.1),
+            ),
             timings: Step::ALL.into_iter().filter_map(spread).collect(),
             debug_build: cfg!(debug_assertions),
             ..Self::default()
@@ -84,18 +97,8 @@ impl Profile {
             profile.outages.extend([away]);
             profile.lost.outage += (away.as_secs_f64() * fps) as u64;
         }
-        if conditions.is_silent {
-            profile.verdict = "The source has stopped giving frames: check it and its connection.".into();
-            return profile;
-        }
-        let load = |step| rate(step) * series(step).mean_seconds(cutoff);
-        let decoders = statistics.decoders.max(1) as f64;
-        let busy = load(Step::Decode) / decoders + load(Step::Processing) + load(Step::Race);
-        (profile.limited_by, profile.verdict) =
-            profile.judge(rate(Step::Processing), busy, decoders, conditions);
-        if statistics.last_outage_end > cutoff {
-            profile.name_outages(kind);
-        }
+        let verdict = Evidence::new(&profile, statistics, conditions, cutoff, now).judge();
+        (profile.limited_by, profile.cause, profile.verdict) = verdict;
         profile
     }
 }

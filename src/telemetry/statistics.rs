@@ -1,83 +1,29 @@
-//! The latest times of each step, and the losses.
+//! The latest times of each step, the losses, and how the source and the machine have been.
 
 use std::{
     collections::VecDeque,
     time::{Duration, Instant},
 };
 
-use serde::Serialize;
+use super::{
+    Event, EventSink, Gap, Health, Loss, Losses, Outages, Span, Spread, Stalls, Step,
+    losses::{longest_usual_silence, longest_usual_wait},
+    series::{Series, push_bounded},
+};
 
-use super::{Losses, Outages, Span, SpanSink, Step};
+/// The waits that tell a source's usual pace, and the fewest that can.
+const PACE_WAITS: (usize, usize) = (15, 3);
+/// More than a window's frames have between two of its updates.
+const MOST_UNSHOWN: usize = 4096;
 
-/// The usual, the occasional and the worst of some times, in milliseconds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Spread {
-    /// The median.
-    pub median_ms: f64,
-    /// The 95th percentile.
-    pub p95_ms: f64,
-    /// The longest.
-    pub worst_ms: f64,
-}
-
-impl Spread {
-    /// The spread of `times`, if there are any.
-    pub fn of(times: impl IntoIterator<Item = Duration>) -> Option<Self> {
-        let mut times: Vec<_> = times.into_iter().collect();
-        times.sort_unstable();
-        let last = times.len().checked_sub(1)?;
-        let at = |percent: usize| times[(last * percent + 50) / 100].as_nanos() as f64 / 1e6;
-        Some(Self { median_ms: at(50), p95_ms: at(95), worst_ms: at(100) })
-    }
-
-    /// The spread of repeated `runs`. The first is left out if there are others, as it allocates and fills caches.
-    pub(crate) fn when_warm(runs: &[Duration]) -> Self {
-        Self::of(runs.iter().skip(usize::from(runs.len() > 1)).copied()).unwrap_or_default()
-    }
-}
-
-/// What one frame cost the processing thread.
+/// How the frames are being worked on, which says what more could be tried.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct FrameCost {
-    /// Decoding, divided by the number of frames that are decoded at once.
-    pub decode: Duration,
-    /// The pipeline.
-    pub processing: Duration,
-    /// The time since the frame before it was finished.
-    pub interval: Duration,
-}
-
-/// The latest times of one step: when each ended, and how long it took.
-#[derive(Default)]
-pub(super) struct Series {
-    pub latest: VecDeque<(Instant, Duration)>,
-    pub count: u64,
-}
-
-impl Series {
-    pub fn since(
-        &self,
-        cutoff: Option<Instant>,
-    ) -> impl DoubleEndedIterator<Item = (Instant, Duration)> + Clone {
-        // A very slow source has too few frames in any short span.
-        let recent = self.latest.partition_point(|&(end, _)| Some(end) < cutoff);
-        self.latest.range(recent.min(self.latest.len().saturating_sub(3))..).copied()
-    }
-
-    pub fn mean_seconds(&self, cutoff: Option<Instant>) -> f64 {
-        let times = self.since(cutoff).map(|(_, time)| time.as_secs_f64());
-        times.clone().sum::<f64>() / times.count().max(1) as f64
-    }
-
-    /// Events a second. Silence at the end counts once it is longer than two of the intervals.
-    pub fn rate(&self, cutoff: Option<Instant>, now: Instant) -> f64 {
-        let mut ends = self.since(cutoff).map(|(end, _)| end);
-        let intervals = ends.clone().count().saturating_sub(1) as f64;
-        let Some((first, last)) = ends.next().zip(ends.next_back()) else { return 0.0 };
-        let span = (last - first).as_secs_f64();
-        let silence = (now.saturating_duration_since(last).as_secs_f64() - 2.0 * span / intervals).max(0.0);
-        intervals / (span + silence).max(1e-9)
-    }
+pub(crate) struct Effort {
+    /// The frames that can be decoded at once.
+    pub decoders: usize,
+    pub has_spare_cores: bool,
+    pub has_better_simd: bool,
+    pub is_comparing: bool,
 }
 
 /// What the threads have measured. The user may reset it at any time.
@@ -85,35 +31,59 @@ impl Series {
 pub struct Statistics {
     /// The frames lost.
     pub lost: Losses,
-    /// The latest frames, oldest first.
-    pub timeline: VecDeque<FrameCost>,
-    /// The threads that decode.
-    pub(crate) decoders: usize,
+    pub(crate) effort: Effort,
     pub(super) outages: Outages,
-    pub(super) last_outage_end: Option<Instant>,
+    pub(super) stalls: Stalls,
     pub(super) series: [Series; Step::ALL.len()],
+    /// How long the source took over each frame, good or not. Those of a camera or a pipe leave out its gaps.
+    pub(super) waits: Series,
+    /// The latest losses and gaps.
+    pub(super) troubles: VecDeque<Event>,
+    pub(super) health: VecDeque<(Instant, Health)>,
+    last_waits: VecDeque<Duration>,
     history: usize,
-    trace: Option<SpanSink>,
+    trace: Option<EventSink>,
+    /// The events that the window has yet to get, if there is one.
+    unshown: Option<VecDeque<Event>>,
+    /// Whether a result that is not taken in time is no loss.
+    is_headless: bool,
 }
 
 impl Statistics {
-    /// Keeps the times of the last `history` frames, and passes every span on to `trace`.
-    pub fn new(history: usize, trace: Option<SpanSink>) -> Self {
+    /// Keeps the times of the last `history` frames, and passes every event on to `trace`.
+    pub fn new(history: usize, trace: Option<EventSink>) -> Self {
         Self { history, trace, ..Self::default() }
+    }
+
+    /// Also keeps the events for [`take_unshown`](Self::take_unshown).
+    pub(crate) fn for_window(self) -> Self {
+        Self { unshown: Some(VecDeque::new()), ..self }
+    }
+
+    pub(crate) fn headless(self) -> Self {
+        Self { is_headless: true, ..self }
+    }
+
+    pub(crate) fn trace(&self) -> Option<EventSink> {
+        self.trace.clone()
+    }
+
+    pub(crate) fn take_unshown(&mut self) -> Vec<Event> {
+        self.unshown.iter_mut().flat_map(|events| events.drain(..)).collect()
+    }
+
+    fn tell(&mut self, event: Event) {
+        if !matches!(event, Event::Step(_)) {
+            push_bounded(&mut self.troubles, self.history, event.clone());
+        }
+        self.unshown.iter_mut().for_each(|events| push_bounded(events, MOST_UNSHOWN, event.clone()));
+        self.trace.iter().for_each(|trace| trace(event.clone()));
     }
 
     /// Notes that `step` of frame `frame` took `duration` from `start`.
     pub fn record(&mut self, step: Step, frame: u64, start: Instant, duration: Duration) {
-        let series = &mut self.series[step as usize];
-        series.count += 1;
-        push_bounded(&mut series.latest, self.history, (start + duration, duration));
-        if let Some(trace) = &self.trace {
-            trace(Span { step, frame, start, duration });
-        }
-    }
-
-    pub(crate) fn record_frame(&mut self, cost: FrameCost) {
-        push_bounded(&mut self.timeline, self.history, cost);
+        self.series[step as usize].add(start + duration, duration, self.history);
+        self.tell(Event::Step(Span { step, frame, start, duration }));
     }
 
     /// How many frames have been through `step`.
@@ -121,9 +91,62 @@ impl Statistics {
         self.series[step as usize].count
     }
 
-    pub(crate) fn count_outage(&mut self, duration: Duration, frames: u64) {
+    pub(crate) fn lose(&mut self, cause: Loss, count: u64, at: Instant) {
+        if count > 0 && !(cause == Loss::Display && self.is_headless) {
+            *self.lost.of(cause) += count;
+            self.tell(Event::Lost(cause, count, at));
+        }
+    }
+
+    /// Which step is why a frame was replaced before it was taken: the one that holds each frame longer.
+    pub(crate) fn busiest(&self, was_compressed: bool) -> Loss {
+        let last = |step: Step| self.series[step as usize].latest.back().map(|last| last.1);
+        let decoding = last(Step::Decode).map(|time| time / self.effort.decoders.max(1) as u32);
+        let processing = last(Step::Processing).unwrap_or_default() + last(Step::Race).unwrap_or_default();
+        if was_compressed && decoding.is_none_or(|time| time > processing) {
+            Loss::Decode
+        } else {
+            Loss::Processing
+        }
+    }
+
+    /// Notes that a source took `wait` until `end` over `frames`, of which it may have lost all but one.
+    ///
+    /// `period` is what it claims for one. A source that `is_live` keeps its own time, and a file is waited for
+    /// only while it is read.
+    pub(crate) fn note_wait(
+        &mut self,
+        end: Instant,
+        wait: Duration,
+        frames: u32,
+        period: Option<Duration>,
+        is_live: bool,
+    ) {
+        let each = wait / frames;
+        let usual = Spread::of(self.last_waits.iter().copied())
+            .filter(|_| self.last_waits.len() >= PACE_WAITS.1)
+            .map(|spread| Duration::from_secs_f64(spread.median_ms / 1e3).max(period.unwrap_or_default()));
+        push_bounded(&mut self.last_waits, PACE_WAITS.0, each);
+        let is_late = usual.is_some_and(|usual| each > longest_usual_wait(usual));
+        let is_outage = wait > longest_usual_silence(usual.or(period).unwrap_or(wait));
+        if is_late && !(is_outage && is_live) {
+            self.stalls.extend([wait]);
+            self.tell(Event::Gap(Gap::Stall, end - wait, wait));
+        }
+        if !is_live || !(is_late || is_outage) {
+            self.waits.add(end, each, self.history);
+        }
+    }
+
+    pub(crate) fn count_outage(&mut self, end: Instant, duration: Duration, frames: u64) {
         self.outages.extend([duration]);
-        (self.lost.outage, self.last_outage_end) = (self.lost.outage + frames, Some(Instant::now()));
+        // A recording's gap is longer than its replay, and may be longer than the clock has run.
+        self.tell(Event::Gap(Gap::Outage, end.checked_sub(duration).unwrap_or(end), duration));
+        self.lose(Loss::Outage, frames, end);
+    }
+
+    pub(crate) fn note_health(&mut self, at: Instant, health: Health) {
+        push_bounded(&mut self.health, self.history, (at, health));
     }
 
     /// Forgets the times, and keeps the counts.
@@ -133,13 +156,7 @@ impl Statistics {
 
     /// Forgets the times and the losses.
     pub fn reset(&mut self) {
-        *self = Self::new(self.history, self.trace.take());
+        let Self { history, trace, unshown, is_headless, .. } = std::mem::take(self);
+        *self = Self { history, trace, unshown, is_headless, ..Self::default() };
     }
-}
-
-fn push_bounded<T>(queue: &mut VecDeque<T>, most: usize, value: T) {
-    if queue.len() >= most {
-        queue.pop_front();
-    }
-    queue.push_back(value);
 }

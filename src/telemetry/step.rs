@@ -1,12 +1,9 @@
 //! The steps of a frame's way from the source to the screen.
 
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 /// A part of a frame's way from the source to the screen.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Step {
     /// Waiting for the source and reading from it.
@@ -81,6 +78,3 @@ pub struct Span {
     /// How long it took.
     pub duration: Duration,
 }
-
-/// Is given every span. It must not wait.
-pub type SpanSink = Arc<dyn Fn(Span) + Send + Sync>;

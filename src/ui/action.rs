@@ -6,6 +6,7 @@ use eframe::egui::{
     Button, Context, Event, Key, KeyboardShortcut, Modifiers, Ui, containers::menu::is_in_menu,
 };
 
+use super::focus::Claim;
 use crate::{
     link::Command,
     source::{Request, Selection},
@@ -27,7 +28,14 @@ pub enum Action {
     StepForward,
     Tiles(usize),
     ResetZoom,
+    ZoomIn,
+    ZoomOut,
+    AnalyseView,
+    Undo,
+    Redo,
     Compare,
+    BackToA,
+    ResetPeak,
     Race,
     Present,
     NextDetector,
@@ -75,6 +83,18 @@ impl Action {
             (Self::Tiles(4), "4", key(Key::Num4), "Four tiles"),
             (Self::Tiles(6), "6", key(Key::Num6), "Six tiles"),
             (Self::ResetZoom, "Fit", key(Key::Num0), "Show the whole frame"),
+            (Self::ZoomIn, "Zoom in", key(Key::Plus), "Zoom in"),
+            (Self::ZoomOut, "Zoom out", key(Key::Minus), "Zoom out"),
+            (Self::AnalyseView, "Analyse the view", key(Key::G), "Make what is in view the region"),
+            // Before undo, which would take no notice of the shift key.
+            (
+                Self::Redo,
+                "Redo",
+                Some(KeyboardShortcut::new(Modifiers::COMMAND.plus(Modifiers::SHIFT), Key::Z)),
+                "Redo",
+            ),
+            (Self::Undo, "Undo", command(Key::Z), "Undo a change of the parameters"),
+            (Self::BackToA, "Back to A", None, "Give up B, and go on from the pinned parameters"),
             (Self::Compare, "Compare", key(Key::A), "Pin these parameters as A, beside B"),
             (Self::NextDetector, "Next detector", key(Key::D), "The next detector"),
             (Self::Raise, "Raise", key(Key::ArrowUp), "Raise the detector's main parameter"),
@@ -86,7 +106,7 @@ impl Action {
             (Self::SidePanel, "Panel", key(Key::P), "Show or hide the side panel"),
             (Self::Scopes, "Scopes", key(Key::H), "Show or hide the scopes"),
             (Self::Theme, "Light theme", key(Key::T), "Dark or light"),
-            (Self::ChooseFile, "Open a file…", command(Key::O), "Open a video, a picture or a preset"),
+            (Self::ChooseFile, "Open…", command(Key::O), "Open a file, a folder, a URL or a preset"),
             (Self::Snapshot, "Snapshot", key(Key::S), "Save the picture, tiles, planes and parameters"),
             (Self::CopyPicture, "Copy the tiles", key(Key::C), "Copy the tiles to the clipboard"),
             (Self::ExportPicture, "Export a picture", key(Key::E), "Save the tiles as a PNG"),
@@ -94,28 +114,34 @@ impl Action {
             (Self::Record, "Record", key(Key::R), "Start or stop a lossless recording"),
             (Self::Replay, "Replay the recording", None, "Open the last recording"),
             (Self::CopyCommandLine, "Copy command line", None, "Copy the command that starts with all this"),
-            (Self::CopyOpenCv, "Copy as OpenCV", None, "Copy the Python call with these values"),
+            (Self::CopyOpenCv, "Copy as OpenCV", None, "Copy a Python program that does the same"),
             (Self::Help, "Help", key(Key::F1), "Show the keys"),
             (Self::Quit, "Quit", command(Key::Q), "Quit"),
         ]
     };
 
-    /// The actions whose keys were pressed, in order, unless a widget has the keyboard.
-    pub fn pressed(context: &Context) -> Vec<Self> {
+    /// The actions whose keys were pressed, in order, but for the keys that a widget has a `claim` to.
+    pub fn pressed(context: &Context, claim: Claim) -> Vec<Self> {
         let mut actions = Vec::new();
-        if !context.egui_wants_keyboard_input() && !context.any_popup_open() {
-            let mut take = |event: &Event| Self::of(event).map(|action| actions.push(action)).is_some();
-            context.input_mut(|input| input.events.retain(|event| !take(event)));
-        }
+        let mut take = |event: &Event| Self::of(event, claim).map(|action| actions.push(action)).is_some();
+        context.input_mut(|input| input.events.retain(|event| !take(event)));
         actions
     }
 
-    fn of(event: &Event) -> Option<Self> {
-        if *event == Event::Copy {
-            return Some(Self::CopyPicture);
+    fn of(event: &Event, claim: Claim) -> Option<Self> {
+        let (key, modifiers) = match *event {
+            Event::Copy => (Key::C, Modifiers::NONE),
+            Event::Key { key: Key::Questionmark, pressed: true, .. } => (Key::F1, Modifiers::NONE),
+            Event::Key { key: Key::Equals, modifiers, pressed: true, .. } => (Key::Plus, modifiers),
+            Event::Key { key: Key::Y, modifiers, pressed: true, .. } => {
+                (Key::Z, modifiers | Modifiers::SHIFT)
+            }
+            Event::Key { key, modifiers, pressed: true, .. } => (key, modifiers),
+            _ => return None,
+        };
+        if claim.takes(key) {
+            return None;
         }
-        let &Event::Key { key, modifiers, pressed: true, .. } = event else { return None };
-        let key = if key == Key::Questionmark { Key::F1 } else { key };
         let matches = |shortcut: KeyboardShortcut| {
             shortcut.logical_key == key && modifiers.matches_logically(shortcut.modifiers)
         };
@@ -131,6 +157,10 @@ impl Action {
             ui.label(purpose);
             key.map(|key| ui.weak(ui.ctx().format_shortcut(&key)));
         });
-        actions.extend(button.clicked().then_some(self));
+        if button.clicked() {
+            actions.push(self);
+            // A menu closes by itself only for the pointer.
+            is_in_menu(ui).then(|| ui.close());
+        }
     }
 }

@@ -1,21 +1,21 @@
 //! The window's side of the link: what it has asked of the pipeline, and the latest that it has heard.
 
 use std::{
-    collections::VecDeque,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
+use super::{timeline::Timeline, trend::Trend};
 use crate::{
     bench::Comparison,
     export::Recorded,
-    link::{Command, HISTORY, Link, ProbeAt, SourceState, Update},
+    link::{Command, Link, ProbeAt, SourceState, Update},
     pipeline::{Error, Job, Probe, Processed},
     source::{
         Kind, Request, Selection, Spec,
         camera::{Camera, Setting},
     },
-    telemetry::{FrameCost, Profile, Span, Step},
+    telemetry::{Profile, Span, Step},
 };
 
 /// The scalar kernels are slow, and take a core from the pipeline while they run.
@@ -31,7 +31,8 @@ pub struct Current {
     pub state: SourceState,
     pub latest: Option<Processed>,
     pub profile: Profile,
-    pub timeline: VecDeque<FrameCost>,
+    pub timeline: Timeline,
+    pub trend: Trend,
     pub probe: Option<Probe>,
     is_unpainted: bool,
     /// eframe says what a pass cost only when the next one starts. This is its layout, and its frame's capture.
@@ -111,14 +112,25 @@ impl Live {
             match update {
                 Update::Result(result) => {
                     source.is_unpainted |= result.is_new_frame;
+                    // The figures of another region or channel are on another scale.
+                    let subject = |result: &Processed| {
+                        (
+                            result.job.params.roi,
+                            result.job.params.analysed_channel(),
+                            result.job.params.detector,
+                        )
+                    };
+                    if source.latest.as_ref().is_some_and(|last| subject(last) != subject(&result)) {
+                        source.trend = Trend::default();
+                    }
                     (source.latest, self.generation) = (Some(result.clone()), self.generation + 1);
                     news.insert(0, Update::Result(result));
                 }
                 Update::Source(state) => source.state = state,
                 Update::Profile(profile) => source.profile = profile,
-                Update::Costs(costs) => {
-                    source.timeline.extend(costs);
-                    source.timeline.drain(..source.timeline.len().saturating_sub(HISTORY));
+                Update::Events(events, points) => {
+                    source.timeline.extend(events);
+                    source.trend.extend(points);
                 }
                 Update::Probe(probe) => source.probe = probe,
                 Update::Recording(recording) => {
@@ -166,7 +178,7 @@ impl Live {
             }
             Command::FindGpu | Command::TimeKernels => false,
             Command::ResetStatistics => {
-                self.source.timeline.clear();
+                self.source.timeline = Timeline::default();
                 true
             }
             _ => true,

@@ -4,6 +4,7 @@ mod action;
 mod canvas;
 mod ending;
 mod exporting;
+mod focus;
 mod graphics;
 mod live;
 mod mapping;
@@ -20,6 +21,9 @@ mod stop;
 mod tests;
 mod theme;
 mod tiles;
+mod timeline;
+mod trend;
+mod undo;
 mod widgets;
 mod workbench;
 

@@ -5,14 +5,21 @@ use std::{fs, io::Write, path::Path};
 use super::{
     Settings, Workbench,
     action::{Action, Scope},
-    panels::Message,
+    panels::{Chooser, Message},
     program_name,
 };
 use crate::{
-    export::{self, Destination, FileKind},
+    export::{
+        self, Destination, FileKind,
+        opencv::{self, Seen},
+    },
     link::Command,
-    pipeline::{MinMaxDevice, Params, preset::Setup},
+    pipeline::{
+        MinMaxDevice, Params,
+        preset::{self, Setup},
+    },
     source::{Selection, Spec},
+    text::list,
 };
 
 /// The window offers to replace a preset by name, so the user has agreed to it.
@@ -30,8 +37,21 @@ impl Workbench {
             Action::Seek(index) => self.send_paused(Command::Seek(index)),
             Action::Tiles(count) => settings.tiles = count,
             Action::ResetZoom => self.view.fit(),
+            Action::ZoomIn | Action::ZoomOut => {
+                self.view.magnify(if action == Action::ZoomIn { 2.0 } else { 0.5 })
+            }
+            Action::AnalyseView => settings.params.roi = self.view.region_in_view(),
+            Action::Undo | Action::Redo => self.undo(action == Action::Redo),
+            Action::BackToA => {
+                let (pinned, roi) = (self.pinned.take(), settings.params.roi);
+                pinned.into_iter().for_each(|pinned| settings.params = Params { roi, ..pinned });
+            }
+            Action::ResetPeak => self.live.source.trend.sharpest = None,
             Action::Compare => self.pinned = self.pinned.is_none().then(|| settings.params.clone()),
             Action::Escape if self.panels.help => self.panels.help = false,
+            Action::Escape
+                if !settings.present
+                    && self.panels.notices.message.take_if(|message| !message.is_good).is_some() => {}
             Action::Escape if !settings.present => settings.params.roi = None,
             Action::Escape | Action::Present => settings.present ^= true,
             Action::Race => settings.race ^= true,
@@ -41,7 +61,7 @@ impl Workbench {
             Action::SidePanel => settings.side_panel ^= true,
             Action::Scopes => settings.scopes ^= true,
             Action::Theme => settings.dark ^= true,
-            Action::ChooseFile => self.choose_file(),
+            Action::ChooseFile => self.panels.chooser = Some(Chooser::beside(&source.spec)),
             Action::OpenFile(path) => self.open_file(&path),
             Action::Open(selection) => self.open(selection),
             Action::ChangeMode(request) => {
@@ -60,16 +80,12 @@ impl Workbench {
             Action::Replay => {
                 self.live.last_recording.clone().into_iter().for_each(|path| self.open_file(&path))
             }
-            Action::CopyCommandLine => self.copy(command_line(&self.setup())),
-            Action::CopyOpenCv => {
-                let Params { detector, options, .. } = &settings.params;
-                detector
-                    .description()
-                    .opencv
-                    .map(|call| call(options))
-                    .into_iter()
-                    .for_each(|call| self.copy(call));
+            Action::CopyCommandLine => {
+                let line = command_line(&self.setup());
+                self.tell(Message::good(format!("Copied: {line}")));
+                self.context.copy_text(line);
             }
+            Action::CopyOpenCv => self.copy_opencv(),
             Action::Send(command) => self.live.send(command),
             Action::Help => self.panels.help ^= true,
             Action::Quit => self.stop.quit.request(),
@@ -87,13 +103,27 @@ impl Workbench {
         self.live.send(command);
     }
 
-    fn choose_file(&self) {
-        let dialog = rfd::AsyncFileDialog::new().set_title("Open a video, a picture or a preset").pick_file();
-        let (chosen, wake) = (self.chosen_files.0.clone(), self.waker());
-        std::thread::spawn(move || {
-            pollster::block_on(dialog).map(|file| chosen.send(file.path().into()));
-            wake();
-        });
+    fn undo(&mut self, forward: bool) {
+        let params = &mut self.settings.params;
+        let Some(left) = self.undo.step(params, forward) else { return };
+        let changes = preset::differences(&left, params)
+            .into_iter()
+            .map(|(key, [from, to])| format!("{key} {from} → {to}"));
+        let message = format!("{}: {}.", if forward { "Redone" } else { "Undone" }, list(changes));
+        self.tell(Message::good(message));
+    }
+
+    fn copy_opencv(&mut self) {
+        let (source, params) = (&self.live.source, &self.settings.params);
+        let frame = source.latest.as_ref().map(|latest| latest.frame.view());
+        let seen = frame.zip(source.state.info.as_ref()).map(|(frame, info)| Seen::of(frame, info));
+        match opencv::program(&source.selection(), seen, params, None) {
+            Ok(program) => {
+                self.context.copy_text(program);
+                self.tell(Message::good("Copied a Python program that does the same with OpenCV."));
+            }
+            Err(error) => self.tell(Message::bad(error)),
+        }
     }
 
     /// Loads a preset, or changes to any other file in the mode that it picks for itself.
@@ -148,11 +178,6 @@ impl Workbench {
     pub(super) fn waker(&self) -> impl Fn() + use<> {
         let context = self.context.clone();
         move || context.request_repaint()
-    }
-
-    fn copy(&mut self, text: String) {
-        self.tell(Message::good(format!("Copied: {text}")));
-        self.context.copy_text(text);
     }
 }
 

@@ -18,7 +18,40 @@ pub struct Plot {
     pub palette: &'static Palette,
 }
 
+/// The least of 1, 2, 5, 10, 20 and so on, or of their tenths, that is at least `least`.
+pub fn round_step(least: f64) -> f64 {
+    let decade = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0]
+        .map(|digit| digit * decade)
+        .into_iter()
+        .find(|&step| step >= least)
+        .unwrap_or(10.0 * decade)
+}
+
+/// A value of an axis that goes up by `step`, in at most five characters.
+pub fn tick(value: f64, step: f64) -> String {
+    let (unit, suffix) = if value >= 1e6 {
+        (1e6, "M")
+    } else if value >= 1e5 || value >= 1e4 && step >= 100.0 {
+        (1e3, "k")
+    } else {
+        (1.0, "")
+    };
+    format!("{:.*}{suffix}", (-(step / unit).log10().floor()).clamp(0.0, 2.0) as usize, value / unit)
+}
+
 impl Plot {
+    /// Labels the last `seconds`, with now at the right.
+    pub fn time_ticks(&self, seconds: f64) {
+        let step = round_step(seconds * 60.0 / f64::from(self.well.width().max(60.0)));
+        let label = |ago: f64| if ago == 0.0 { "now".into() } else { format!("-{} s", tick(ago, step)) };
+        self.x_ticks(
+            (0..=(seconds / step) as usize)
+                .map(|index| index as f64 * step)
+                .map(|ago| ((1.0 - ago / seconds) as f32, label(ago))),
+        );
+    }
+
     pub fn new(ui: &mut Ui, name: &str, height: f32, sense: Sense) -> Self {
         let (response, painter) = ui.allocate_painter(vec2(ui.available_width(), height), sense);
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));

@@ -21,10 +21,14 @@ impl Workbench {
                 .tell(Message::good("X races, D changes the detector, ↑ and ↓ tune it, and Escape leaves."));
         };
         let presented = std::mem::replace(&mut self.settings, before);
-        // What is never remembered can stay.
+        // These cannot change the next launch.
         (self.settings.race, self.settings.orientation) = (presented.race, presented.orientation);
-        self.panels.notices.message = (self.settings != presented)
-            .then(|| Message::good("The settings are back as they were before presenting."));
+        self.settings.recent.clone_from(&presented.recent);
+        self.panels.notices.message = (self.settings != presented).then(|| {
+            Message::good(
+                "The settings are back as they were before presenting. Undo brings back the tuning.",
+            )
+        });
     }
 
     pub(super) fn next_detector(&mut self) {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use directories::UserDirs;
 use serde::{Deserialize, Serialize};
 
-use super::mapping::Orientation;
+use super::{mapping::Orientation, trend::Figure};
 use crate::{
     detectors::{MAGNITUDE, Output},
     pipeline::{
@@ -15,6 +15,7 @@ use crate::{
             layout::{Layout, MARK_WEIGHTS, MOST_TILES, MarkColor, Overlay, Part, Theme, Tiles},
         },
     },
+    source::Spec,
     text::{UnknownName, unknown},
 };
 
@@ -102,6 +103,8 @@ pub struct Settings {
     pub scopes: bool,
     /// Whether the histogram's axis is logarithmic.
     pub log_histogram: bool,
+    /// What the trend scope follows.
+    pub trend: Figure,
     /// Whether the side panel is shown.
     pub side_panel: bool,
     /// Its page.
@@ -110,6 +113,8 @@ pub struct Settings {
     pub dark: bool,
     /// The window's size in points.
     pub window_size: [f32; 2],
+    /// The sources that were open last, newest first.
+    pub recent: Vec<String>,
     /// How the picture is turned. It belongs to one camera's mounting, so it is not remembered.
     #[serde(skip)]
     pub orientation: Orientation,
@@ -131,10 +136,12 @@ impl Default for Settings {
             overlays: Overlays::default(),
             scopes: true,
             log_histogram: false,
+            trend: Figure::Count,
             side_panel: true,
             tab: Tab::Tune,
             dark: true,
             window_size: [1280.0, 720.0],
+            recent: Vec::new(),
             orientation: Orientation::default(),
             race: false,
             present: false,
@@ -162,6 +169,23 @@ impl Settings {
 
     pub(super) fn shows_scopes(&self) -> bool {
         self.scopes && !self.present && !self.race
+    }
+
+    /// The timeline takes the scopes' place. They are still computed, so that it shows the same job.
+    pub(super) fn shows_timeline(&self) -> bool {
+        self.side_panel && self.tab == Tab::Profile && !self.race
+    }
+
+    /// Puts `spec` first among the recent sources, unless it cannot be named again or has a secret in it.
+    pub(super) fn note_source(&mut self, spec: &Spec) {
+        const MOST_RECENT: usize = 8;
+        let name = spec.argument();
+        let is_worth_listing = matches!(spec, Spec::File(_) | Spec::Network(_) | Spec::Gstreamer(_));
+        if is_worth_listing && !name.contains("***") && !name.contains(char::REPLACEMENT_CHARACTER) {
+            self.recent.retain(|known| *known != name);
+            self.recent.insert(0, name);
+            self.recent.truncate(MOST_RECENT);
+        }
     }
 
     /// The layout, as flags or a preset would give it.
@@ -237,6 +261,9 @@ impl Settings {
     pub(super) fn wanted(&self, pinned: Option<&Params>) -> Wanted {
         let (mut wanted, scopes) = (Wanted::default(), self.shows_scopes());
         (wanted.gradient_counts, wanted.waveform, wanted.race) = (scopes, scopes, self.race);
+        let follows = |figure| scopes && self.trend == figure;
+        (wanted.trend, wanted.sharpness, wanted.change) =
+            (scopes, follows(Figure::Focus), follows(Figure::Noise));
         // Points are drawn as rings, and need no plane.
         let finds_pixels = |params: &Params| params.detector.description().points().is_none();
         let needs_result = finds_pixels(&self.params) && pinned.is_none_or(finds_pixels);

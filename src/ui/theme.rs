@@ -47,6 +47,8 @@ pub struct Palette {
     pub good: Color32,
     pub warning: Color32,
     pub error: Color32,
+    pub blue: Color32,
+    pub violet: Color32,
 }
 
 const fn rgb(hex: u32) -> Color32 {
@@ -66,6 +68,8 @@ const DARK: Palette = Palette {
     good: rgb(0x52DB9A),
     warning: rgb(0xFFC046),
     error: rgb(0xFF6B6B),
+    blue: rgb(0x4F8DFF),
+    violet: rgb(0xC792FF),
 };
 
 const LIGHT: Palette = Palette {
@@ -81,6 +85,8 @@ const LIGHT: Palette = Palette {
     good: rgb(0x0B7A48),
     warning: rgb(0x9A5B00),
     error: rgb(0xC62828),
+    blue: rgb(0x2A4FD6),
+    violet: rgb(0x7B3FC4),
 };
 
 impl Palette {
@@ -104,7 +110,7 @@ impl Palette {
         match channel {
             Channel::R | Channel::V => self.error,
             Channel::G => self.good,
-            Channel::B | Channel::U => rgb(0x4F8DFF),
+            Channel::B | Channel::U => self.blue,
             Channel::Y | Channel::A | Channel::Gray | Channel::Auto => self.quiet_text,
         }
     }

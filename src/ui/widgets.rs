@@ -86,7 +86,7 @@ impl<T: Copy + PartialEq> Row<'_, T> {
                 .truncate()
                 .selected_text(text(*value));
             let list = list.show_ui(ui, |ui| {
-                options.into_iter().for_each(|option| drop(ui.selectable_value(value, option, text(option))))
+                options.into_iter().for_each(|option| drop(menu_choice(ui, value, option, text(option))))
             });
             list.response.accessible_name(name)
         });
@@ -149,6 +149,13 @@ impl Row<'_, bool> {
         let name = self.name;
         self.with(ui, |ui, value, _| ui.checkbox(value, "").accessible_name(name));
     }
+}
+
+/// One line of a menu, which closes that for the keyboard too.
+pub fn menu_choice<T: PartialEq>(ui: &mut Ui, value: &mut T, option: T, text: String) -> Response {
+    let line = ui.selectable_value(value, option, text);
+    line.clicked().then(|| ui.close());
+    line
 }
 
 /// Buttons of one width, of which the chosen one is lit.

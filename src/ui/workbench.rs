@@ -1,11 +1,7 @@
 //! The window's state, and one pass of it.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender, unbounded};
 use eframe::egui::{self, CentralPanel, Context, Panel, Theme, Ui};
 
 use super::{
@@ -13,12 +9,14 @@ use super::{
     action::Action,
     canvas::Canvas,
     exporting::Exporter,
+    focus::{self, Claim},
     live::{Answer, Live},
     offscreen::Format,
     panels::{self, Message, PanelState},
     stage,
     stop::Stop,
     theme, tiles,
+    undo::Undo,
 };
 use crate::{
     Error as KernelError,
@@ -40,8 +38,9 @@ pub struct Workbench {
     pub(super) saves: Saves,
     pub(super) view: tiles::View,
     pub(super) panels: PanelState,
-    /// From the file dialog's thread.
-    pub(super) chosen_files: (Sender<PathBuf>, Receiver<PathBuf>),
+    pub(super) undo: Undo,
+    /// What widgets had of the keyboard at the end of the last pass. Escape has ended it before the next begins.
+    claim: Claim,
     pub(super) stop: Stop,
     pub(super) canvas: Canvas,
     pub(super) exporter: Exporter,
@@ -57,7 +56,7 @@ impl Workbench {
         theme::install(&context);
         let stop = Stop::new(&context, &launch);
         let Launch { link, selection, settings, notice, folders, is_unattended, saves, .. } = launch;
-        let waker = context.clone();
+        let (waker, undo) = (context.clone(), Undo::new(&settings.params));
         // With no delay at all, egui would paint every update twice.
         link.on_update(move || waker.request_repaint_after(Duration::from_nanos(1)));
         let mut workbench = Self {
@@ -70,7 +69,8 @@ impl Workbench {
             saves,
             view: tiles::View::default(),
             panels: PanelState::default(),
-            chosen_files: unbounded(),
+            undo,
+            claim: Claim::Nothing,
             stop,
             canvas,
             exporter,
@@ -131,11 +131,12 @@ impl Workbench {
                 (params.minmax, self.live.gpu) = (MinMaxDevice::Cpu, Answer::Given(Err(error.clone())))
             }
         }
+        self.undo.amend(&self.settings.params);
         self.tell(Message::bad(error));
     }
 
     fn lay_out(&mut self, ui: &mut Ui, actions: &mut Vec<Action>) {
-        let Self { settings, live, panels: state, canvas, view, folders, exporter, .. } = self;
+        let Self { settings, live, panels: state, canvas, view, folders, exporter, undo, .. } = self;
         if !settings.present {
             let lit = panels::Lit {
                 compare: self.pinned.is_some(),
@@ -148,15 +149,17 @@ impl Workbench {
             if settings.side_panel {
                 let width = if ui.available_width() < 1000.0 { 280.0 } else { 320.0 };
                 let side = Panel::right("side").resizable(false).exact_size(width);
-                side.show(ui, |ui| panels::side_panel(ui, settings, live, actions));
+                side.show(ui, |ui| panels::side_panel(ui, settings, live, undo.offers(), actions));
             }
-            if settings.shows_scopes() {
-                let height = (0.22 * ui.available_height()).clamp(112.0, 230.0).round();
-                let (options, log) = (&mut settings.params.options, &mut settings.log_histogram);
-                let scopes = Panel::bottom("scopes").resizable(false).exact_size(height);
-                scopes.show(ui, |ui| {
-                    panels::scopes(ui, live.source.latest.as_ref(), options, log, &mut state.scopes)
-                });
+            let room = ui.available_height();
+            let strip = |name, share: f32, least| {
+                Panel::bottom(name).resizable(false).exact_size((share * room).clamp(least, 260.0).round())
+            };
+            if settings.shows_timeline() {
+                strip("timeline", 0.3, 150.0).show(ui, |ui| state.timeline.show(ui, &live.source));
+            } else if settings.shows_scopes() {
+                strip("scopes", 0.22, 112.0)
+                    .show(ui, |ui| panels::scopes(ui, &live.source, settings, &mut state.scopes, actions));
             }
             panels::transport(ui, &live.source, actions);
         }
@@ -173,6 +176,8 @@ impl Workbench {
             panels::notices(&pen, &live.source, settings.present, &mut state.notices);
         });
         panels::help(ui.ctx(), &mut state.help);
+        state.chooser.take_if(|chooser| !chooser.show(ui.ctx(), settings, &live.source, actions));
+        focus::ring(ui);
     }
 }
 
@@ -182,9 +187,15 @@ impl eframe::App for Workbench {
     }
 
     fn logic(&mut self, context: &Context, _frame: &mut eframe::Frame) {
+        let had_frame = self.live.source.latest.is_some();
         for update in self.live.receive() {
             match update {
-                Update::Result(result) => self.retreat_from_errors(&result),
+                Update::Result(result) => {
+                    if !had_frame {
+                        self.settings.note_source(&self.live.source.spec);
+                    }
+                    self.retreat_from_errors(&result);
+                }
                 Update::Refused(why) => self.tell(Message::bad(why)),
                 Update::Ended(Err(fault)) if !self.stop.is_stopping() => self.stop.fail(fault.0),
                 Update::Ended(_) => self.stop.quit.request(),
@@ -208,10 +219,10 @@ impl eframe::App for Workbench {
         if !self.settings.present {
             self.settings.window_size = (context.content_rect().size() * context.zoom_factor()).into();
         }
-        let mut actions = Action::pressed(&context);
+        let mut actions = Action::pressed(&context, self.claim);
         let dropped: Vec<_> =
             context.input(|input| input.raw.dropped_files.iter().map(|file| file.path().into()).collect());
-        actions.extend(dropped.into_iter().chain(self.chosen_files.1.try_iter()).map(Action::OpenFile));
+        actions.extend(dropped.into_iter().map(Action::OpenFile));
         self.lay_out(ui, &mut actions);
         self.film();
         for action in actions {
@@ -220,6 +231,11 @@ impl eframe::App for Workbench {
                 context.request_repaint();
             }
             self.perform(action);
+        }
+        self.claim = if self.panels.chooser.is_some() { Claim::Everything } else { Claim::of(&context) };
+        // A drag, or a number that is being typed, is one edit.
+        if !context.input(|input| input.pointer.any_down()) && !context.text_edit_focused() {
+            self.undo.settle(&self.settings.params);
         }
         self.follow_presenting();
         self.send_job();

@@ -120,7 +120,7 @@ impl ColorSpace {
     }
 
     /// [`rgb_to_yuv`](Self::rgb_to_yuv) in 256ths. Green takes up the rounding, so greys stay neutral.
-    pub(crate) fn rgb_to_yuv_fixed(self) -> [[i16; 3]; 3] {
+    pub fn rgb_to_yuv_fixed(self) -> [[i16; 3]; 3] {
         self.rgb_to_yuv().map(|[red, green, blue]| {
             let [red, sum, blue] = [red, red + green + blue, blue].map(|w| (w * 256.0).round() as i16);
             [red, sum - red - blue, blue]

@@ -45,7 +45,8 @@ pub struct Description {
     /// How many pixels away those outputs look, if that is all that they depend on. The probe can then
     /// give their values without whole planes.
     pub reach: Option<usize>,
-    /// The Python that finds the same with OpenCV, in a plane named `gray`.
+    /// The Python of `def detect(gray)`, which does the same with `cv2` and `np`. It returns a mask of what it
+    /// found or, if the detector has points, an array of their x and y.
     pub opencv: Option<fn(&Options) -> String>,
 }
 

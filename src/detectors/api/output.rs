@@ -125,6 +125,8 @@ pub struct Wanted {
     pub change: bool,
     /// Nobody looks at the frame itself, so the rest of it need not be decoded.
     pub(crate) only_channel: bool,
+    /// In a session, every frame's figures, also of the results that are not taken.
+    pub(crate) trend: bool,
     /// In a session, the race of the plain loops against SIMD.
     pub(crate) race: bool,
 }
@@ -139,6 +141,7 @@ impl Wanted {
         sharpness: false,
         change: false,
         only_channel: false,
+        trend: false,
         race: false,
     };
 

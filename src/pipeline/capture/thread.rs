@@ -19,7 +19,7 @@ use crate::{
     image::Frame,
     pipeline::{Pool, Pooled, SharedState, Status, mailbox::Mailbox},
     source::{self, Error, Kind, Outcome, Packet, Rate, Source, SourceInfo, camera::Setting, decode_jpeg},
-    telemetry::Step,
+    telemetry::{Loss, Step},
 };
 
 const FIRST_RETRY: Duration = Duration::from_millis(100);
@@ -56,12 +56,24 @@ pub(super) struct CaptureThread {
     clock: Clock,
     /// Disconnects when the uncompressed frame that is waiting has been taken.
     last_turn: Option<Receiver<()>>,
+    /// When the last frame came, good or not, unless the source has been opened or moved since.
+    last_arrival: Option<Instant>,
 }
 
 impl CaptureThread {
     pub fn new(origin: Origin, delivery: Delivery, links: Links) -> Self {
         let (packets, settings, transport, clock) = Default::default();
-        Self { origin, delivery, links, packets, settings, transport, clock, last_turn: None }
+        Self {
+            origin,
+            delivery,
+            links,
+            packets,
+            settings,
+            transport,
+            clock,
+            last_turn: None,
+            last_arrival: None,
+        }
     }
 
     pub fn run(&mut self) {
@@ -112,7 +124,9 @@ impl CaptureThread {
             info.mode.rate = self.origin.request.fps.or(info.mode.rate).or(paced.then_some(Rate::USUAL));
         }
         let (rate, controls) = (info.mode.rate, source.controls());
+        self.links.state.lock().source_decodes = source.decodes();
         self.links.state.announce(|state| state.open(info, controls));
+        self.last_arrival = None;
 
         let period = rate.unwrap_or(Rate::USUAL).period();
         // When the last frame was due, and when the next is to be read.
@@ -127,9 +141,16 @@ impl CaptureThread {
                 refreshed = Instant::now();
                 self.follow_controls(source);
             }
-            self.transport.target.take().map(|index| source.seek(index)).transpose()?;
-            let mut packet = self.packets.take();
-            match self.read(source, &mut packet) {
+            if let Some(index) = self.transport.target.take() {
+                self.last_arrival = None;
+                source.seek(index)?;
+            }
+            let (mut packet, began) = (self.packets.take(), Instant::now());
+            let outcome = self.read(source, &mut packet);
+            if matches!(outcome, Ok(Outcome::Frame | Outcome::Corrupt)) {
+                self.note_arrival(began, packet.missed, kind, rate);
+            }
+            match outcome {
                 Ok(Outcome::Frame) => {}
                 Ok(Outcome::Idle | Outcome::Corrupt) => continue,
                 Ok(Outcome::End) | Err(Error::Cut { .. })
@@ -206,6 +227,16 @@ impl CaptureThread {
         Ok(Outcome::Corrupt)
     }
 
+    /// Tells the statistics how long the source took over a frame whose last read `began` then.
+    fn note_arrival(&mut self, began: Instant, missed: u32, kind: Kind, rate: Option<Rate>) {
+        let (now, is_live) = (Instant::now(), !kind.is_on_demand());
+        // A source that is made to wait is late through no fault of its own.
+        if let Some(last) = self.last_arrival.replace(now).filter(|_| self.delivery == Delivery::Newest) {
+            let (wait, frames) = (now - if is_live { last } else { began }, missed.saturating_add(1));
+            self.links.state.lock().statistics.note_wait(now, wait, frames, rate.map(Rate::period), is_live);
+        }
+    }
+
     /// Holds a replayed frame until `due`. Returns false if it is no longer the one wanted.
     fn wait_for_its_time(&mut self, due: Instant, source: &mut dyn Source) -> bool {
         // A gap in a recording is no silence of the file.
@@ -235,6 +266,7 @@ impl CaptureThread {
         let mut state = self.links.state.lock();
         state.warning = cut.map(|cut| cut.to_string()).or(state.warning.take());
         drop(state);
+        self.last_arrival = None;
         source.seek(0)
     }
 
@@ -269,10 +301,10 @@ impl CaptureThread {
         if !is_wanted {
             return true;
         }
-        state.statistics.lost.driver += u64::from(packet.missed);
+        state.statistics.lose(Loss::Driver, packet.missed.into(), Instant::now());
         // A source that is made to wait has no outages of its own.
         if let Some(outage) = stamp.outage.filter(|_| !lossless) {
-            state.statistics.count_outage(outage.duration, outage.frames);
+            state.statistics.count_outage(Instant::now(), outage.duration, outage.frames);
         }
         state.statistics.record(Step::CaptureWait, packet.index, waiting_since, waiting_since.elapsed());
         state.progress.captured += 1;
@@ -282,9 +314,10 @@ impl CaptureThread {
         if lossless {
             return self.queue(captured) && !is_last;
         }
-        if self.links.mailbox.post(captured).is_some() {
+        if let Some(replaced) = self.links.mailbox.post(captured) {
             let mut state = self.links.state.lock();
-            state.statistics.lost.processing += 1;
+            let cause = state.statistics.busiest(!replaced.packet.jpeg.is_empty());
+            state.statistics.lose(cause, 1, Instant::now());
             state.progress.discarded += 1;
         }
         true

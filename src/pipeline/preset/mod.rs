@@ -5,7 +5,7 @@ pub(crate) mod layout;
 mod reader;
 mod setup;
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 use serde_json::Value;
 
@@ -56,6 +56,19 @@ pub(crate) fn overridden(
 /// The command-line arguments that give `params`: those that differ from the defaults.
 pub fn to_flags(params: &Params) -> Vec<String> {
     changed_flags(&keys(params), &keys(&Params::default()))
+}
+
+/// Each key whose value differs, with the two values as they would be typed.
+pub(crate) fn differences(one: &Params, other: &Params) -> Vec<(String, [String; 2])> {
+    let sides = [keys(one), keys(other)];
+    let names: BTreeSet<_> = sides.iter().flat_map(toml::Table::keys).collect();
+    let values =
+        |name: &String| sides.each_ref().map(|side| side.get(name).map_or("none".into(), as_argument));
+    names
+        .into_iter()
+        .map(|name| (name.clone(), values(name)))
+        .filter(|(_, [one, other])| one != other)
+        .collect()
 }
 
 /// The arguments for the keys of `table` whose values are not those in `defaults`.

@@ -24,6 +24,13 @@ pub struct Control {
     pub active: bool,
 }
 
+impl Control {
+    /// Its name in `--control`.
+    pub fn key(&self) -> String {
+        spelled(&self.name)
+    }
+}
+
 /// The values that a [`Control`] takes.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ControlKind {
@@ -74,9 +81,7 @@ impl Setting {
     /// The settings that take a camera from its defaults to the present values of `controls`.
     pub(crate) fn of_changed(controls: &[Control]) -> Vec<Self> {
         let changed = controls.iter().filter(|control| control.active && control.value != control.default);
-        changed
-            .map(|control| Self { name: spelled(&control.name), value: control.value.to_string() })
-            .collect()
+        changed.map(|control| Self { name: control.key(), value: control.value.to_string() }).collect()
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -98,8 +103,7 @@ impl Setting {
                 }
                 false => source.set_control(control.id, value).err().map(|error| error.to_string()),
             };
-            let refused =
-                |why| Err(Error::Invalid(format!("{} cannot be set: {why}", spelled(&control.name))));
+            let refused = |why| Err(Error::Invalid(format!("{} cannot be set: {why}", control.key())));
             refusal.map_or(Ok((control.id, value)), refused)
         };
         changes.into_iter().map(set).collect()
@@ -107,8 +111,8 @@ impl Setting {
 
     fn resolve<'a>(&self, controls: &'a [Control]) -> Result<(&'a Control, i64)> {
         let Self { name, value: text } = self;
-        let Some(control) = controls.iter().find(|control| spelled(&control.name) == *name) else {
-            let known = list(controls.iter().map(|control| spelled(&control.name)));
+        let Some(control) = controls.iter().find(|control| control.key() == *name) else {
+            let known = list(controls.iter().map(Control::key));
             return Err(Error::Invalid(format!(
                 "there is no control {name}; it has {}",
                 if known.is_empty() { "none" } else { &known }

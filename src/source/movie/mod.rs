@@ -154,6 +154,10 @@ impl Source for Movie {
         Ok(Outcome::Frame)
     }
 
+    fn decodes(&self) -> bool {
+        true
+    }
+
     fn seek(&mut self, index: u64) -> Result<()> {
         if self.file.is_none() || index == self.position {
             return Ok(());

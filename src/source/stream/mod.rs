@@ -204,6 +204,10 @@ impl Source for Stream {
         outcome
     }
 
+    fn decodes(&self) -> bool {
+        matches!(self.parser, Parser::Pictures(_))
+    }
+
     fn seek(&mut self, frame: u64) -> Result<()> {
         self.index_frame_lines(frame)?;
         let Some(index) = &self.index else { return Ok(()) };

@@ -4,12 +4,13 @@ use eframe::egui::{Context, Grid, Id, Modal, RichText, ScrollArea, Ui, vec2};
 
 use crate::ui::{action::Action, theme::Palette, widgets::heading};
 
-const GESTURES: [(&str, &str); 6] = [
+const GESTURES: [(&str, &str); 7] = [
     ("Point", "Every plane's value at a pixel"),
     ("Scroll", "Zoom all tiles"),
     ("Right drag", "Pan; so does Shift and drag"),
     ("Drag", "Analyse a region"),
     ("Double-click", "Show the whole frame"),
+    ("Tab", "The next control. On a tile, arrows probe"),
     ("Drop a file", "Open a video, a picture or a preset"),
 ];
 
@@ -25,7 +26,11 @@ pub fn help(context: &Context, open: &mut bool) {
         ScrollArea::both().max_width(room.x).max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
             ui.horizontal_top(|ui| {
                 ui.vertical(|ui| {
-                    table(ui, "Pointer", &GESTURES.map(|(gesture, purpose)| (gesture.into(), purpose)));
+                    table(
+                        ui,
+                        "Pointer and focus",
+                        &GESTURES.map(|(gesture, purpose)| (gesture.into(), purpose)),
+                    );
                     table(ui, "Keys", first);
                 });
                 ui.add_space(12.0);

@@ -19,7 +19,7 @@ const FADING: Duration = Duration::from_millis(500);
 /// The outcome of an action. Bad news stays until it is clicked, unless an audience is watching.
 pub struct Message {
     text: String,
-    is_good: bool,
+    pub is_good: bool,
     since: Instant,
 }
 

@@ -1,17 +1,14 @@
-//! The Profile page: frame rates, the timeline, each step, each loss and each kernel.
+//! The Profile page: frame rates, each step, each loss, the CPU and each kernel.
 
-use std::time::Duration;
-
-use eframe::egui::{Align2, Color32, FontId, RichText, Sense, Shape, Stroke, Ui, vec2};
+use eframe::egui::{Align2, Color32, FontId, RichText, Sense, Ui, vec2};
 
 use crate::{
     bench::{Comparison, Twin},
-    link::{Command, HISTORY},
-    telemetry::{Profile, Step},
+    link::Command,
+    telemetry::{Health, Profile, Step},
     ui::{
         action::Action,
-        live::{Current, Live},
-        plot::Plot,
+        live::Live,
         theme::{Palette, SMALL},
         widgets::heading,
     },
@@ -25,9 +22,10 @@ pub fn show(ui: &mut Ui, live: &Live, actions: &mut Vec<Action>) {
     let nominal = profile.nominal_fps.map_or("unknown".into(), |fps| format!("{fps:.1}"));
     column_titles(ui, "", &["shown", "source", "nominal"]);
     row(ui, "", &[format!("{:.1}", profile.fps), format!("{:.1}", profile.source_fps), nominal], None);
-    timeline(ui, &live.source, budget_ms);
+    ui.weak(&profile.verdict);
     steps(ui, profile, budget_ms);
     losses(ui, profile, actions);
+    machine(ui, &profile.machine);
     kernels(ui, &live.kernels);
     actions.push(Action::Send(Command::TimeKernels));
     live.kernels_due_in().inspect(|&wait| ui.ctx().request_repaint_after(wait));
@@ -54,29 +52,15 @@ fn column_titles(ui: &mut Ui, unit: &str, titles: &[&str]) {
     );
 }
 
-/// Bars of work and a line of intervals, on an axis of two frame budgets.
-fn timeline(ui: &mut Ui, source: &Current, budget_ms: f64) {
-    heading(ui, "Timeline");
-    let plot = Plot::new(ui, "Timeline plot", 78.0, Sense::hover());
-    plot.y_ticks([0.0, 0.5, 1.0].map(|part| (part, format!("{:.0}", 2.0 * budget_ms * f64::from(part)))));
-    let Palette { good, accent, warning, .. } = *plot.palette;
-    for (x, name, color) in [(0.0, "work, ms", good), (0.36, "interval", accent), (0.68, "budget", warning)] {
-        plot.text(plot.at(x, 0.0) + vec2(0.0, 1.0), Align2::LEFT_TOP, name.into(), color);
+fn machine(ui: &mut Ui, health: &Health) {
+    heading(ui, "CPU");
+    let alarm = health.throttled.map(|_| Palette::of(ui).error);
+    let load = health.load_percent.map(|load| format!("{load:.0}%"));
+    for (name, value, color) in
+        [("load", load, None), ("clock", health.clock(), alarm), ("temperature", health.temperature(), alarm)]
+    {
+        value.into_iter().for_each(|value| row(ui, name, &[value], color));
     }
-    let costs = &source.timeline;
-    let (blank, budgets) = (HISTORY - costs.len(), |time: Duration| time.as_secs_f64() * 1e3 / budget_ms);
-    plot.bars((0..HISTORY).map(|slot| {
-        let work = slot
-            .checked_sub(blank)
-            .map_or(0.0, |index| budgets(costs[index].decode + costs[index].processing));
-        (work as f32 / 2.0, plot.palette.severity(work, 0.75, 1.0).unwrap_or(plot.palette.good))
-    }));
-    plot.painter.hline(plot.well.x_range(), plot.at(0.0, 0.5).y, Stroke::new(1.0, plot.palette.warning));
-
-    let intervals = (blank..)
-        .zip(costs)
-        .map(|(slot, cost)| plot.at(slot as f32 / HISTORY as f32, budgets(cost.interval) as f32 / 2.0));
-    plot.painter.add(Shape::line(intervals.collect(), Stroke::new(1.0, plot.palette.accent)));
 }
 
 fn steps(ui: &mut Ui, profile: &Profile, budget_ms: f64) {
@@ -99,7 +83,7 @@ fn losses(ui: &mut Ui, profile: &Profile, actions: &mut Vec<Action>) {
             100.0 * count as f64 / (captured + lost.driver + lost.corrupt + lost.outage).max(1) as f64;
         row(
             ui,
-            cause,
+            &cause.to_string(),
             &[count.to_string(), format!("{percent:.1}%")],
             Palette::of(ui).severity(percent, 1.0, 5.0),
         );

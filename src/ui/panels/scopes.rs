@@ -5,16 +5,15 @@ use eframe::egui::{
     pos2, vec2,
 };
 
+use super::trend;
 use crate::{
     detectors::{Control, Options},
     image::Channel,
-    pipeline::{Analysis, Params, Processed, WAVEFORM_SIZE},
-    ui::{
-        plot::Plot,
-        theme::{Palette, SMALL},
-    },
+    pipeline::{Analysis, Params, WAVEFORM_SIZE},
+    ui::{Settings, action::Action, live::Current, plot::Plot, theme::SMALL},
 };
 
+const ROOM_FOR_FOUR: f32 = 700.0;
 /// The tops of a linear axis, in percent of the pixels.
 const TOPS: [f32; 7] = [1.0, 2.0, 4.0, 10.0, 20.0, 50.0, 100.0];
 /// A logarithmic axis goes down from all of the pixels to one in ten to this power.
@@ -27,26 +26,46 @@ pub struct State {
     /// An index into [`TOPS`].
     top: usize,
     waveform: Option<TextureHandle>,
+    waveform_instead: bool,
 }
 
 pub fn scopes(
     ui: &mut Ui,
-    latest: Option<&Processed>,
-    options: &mut Options,
-    log: &mut bool,
+    source: &Current,
+    settings: &mut Settings,
     state: &mut State,
+    actions: &mut Vec<Action>,
 ) {
-    let Some((latest, (shown, analysis))) = latest.and_then(|latest| Some((latest, latest.side(false)?)))
+    let Some((latest, (shown, analysis))) =
+        source.latest.as_ref().and_then(|latest| Some((latest, latest.side(false)?)))
     else {
         return;
     };
-    let levels = shown.clip_levels(latest.frame.view());
+    let (levels, is_narrow) = (shown.clip_levels(latest.frame.view()), ui.available_width() < ROOM_FOR_FOUR);
     ui.spacing_mut().item_spacing = vec2(10.0, 2.0);
     ui.add_space(3.0);
-    ui.columns_const(|[left, middle, right]| {
-        histogram(left, analysis, shown, levels, log, state);
-        gradient(middle, analysis, options);
-        waveform(right, analysis, shown, levels, state);
+    ui.columns(if is_narrow { 3 } else { 4 }, |columns| {
+        let mut columns = columns.iter_mut();
+        let (Some(first), Some(second), Some(last)) = (columns.next(), columns.next(), columns.next_back())
+        else {
+            return;
+        };
+        histogram(first, analysis, shown, levels, &mut settings.log_histogram, state);
+        gradient(second, analysis, &mut settings.params.options);
+        columns.for_each(|third| {
+            waveform(
+                titled(third, "Waveform", "by column".into(), Sense::hover()),
+                analysis,
+                shown,
+                levels,
+                state,
+            )
+        });
+        // Where there is no room for both, the trend's menu offers the waveform.
+        let instead = is_narrow.then_some(&mut state.waveform_instead);
+        if let Some(plot) = trend::show(last, source, &mut settings.trend, instead, actions) {
+            waveform(plot, analysis, shown, levels, state);
+        }
     });
 }
 
@@ -54,7 +73,7 @@ fn titled(ui: &mut Ui, title: &str, detail: String, sense: Sense) -> Plot {
     ui.spacing_mut().interact_size.y = 15.0;
     ui.horizontal(|ui| {
         ui.label(RichText::new(title).size(12.5));
-        if ui.available_width() > 190.0 {
+        if ui.available_width() > 130.0 {
             ui.add(Label::new(RichText::new(detail).monospace().size(SMALL - 1.0).weak()).truncate());
         }
     });
@@ -93,7 +112,10 @@ fn histogram(
     state: &mut State,
 ) {
     let (min, max) = (&analysis.extremes.min, &analysis.extremes.max);
-    let detail = format!("min {:>3} ×{:<6} max {:>3} ×{}", min.value, min.count, max.value, max.count);
+    let detail = match ui.available_width() > 290.0 {
+        true => format!("min {:>3} ×{:<6} max {:>3} ×{}", min.value, min.count, max.value, max.count),
+        false => format!("min {:>3}  max {:>3}", min.value, max.value),
+    };
     let plot = titled(ui, "Histogram", detail, Sense::CLICK);
     let shares = analysis.histogram.iter().map(|&count| count as f32 / analysis.region.size.area() as f32);
     // The axis grows at once and shrinks reluctantly, so that it does not flap between two tops.
@@ -145,7 +167,7 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
         .filter(|parameter| matches!(parameter.info().control, Control::MagnitudeSlider(..)))
         .map(|parameter| (parameter, options.value(parameter).as_f64().unwrap_or_default() as u16))
         .collect();
-    let hint = if marks.is_empty() { "|dx| + |dy|" } else { "|dx| + |dy|; drag the line" };
+    let hint = if marks.is_empty() { "|dx| + |dy|" } else { "|dx|+|dy|; drag a line" };
     let plot = titled(ui, "Gradient", hint.into(), Sense::CLICK | Sense::DRAG);
     let in_a_bin = usize::from(analysis.detector.description().magnitudes_in_a_bin());
     let span = (256 * in_a_bin) as f32;
@@ -183,8 +205,7 @@ fn gradient(ui: &mut Ui, analysis: &Analysis, options: &mut Options) {
     }
 }
 
-fn waveform(ui: &mut Ui, analysis: &Analysis, params: &Params, levels: [u8; 2], state: &mut State) {
-    let plot = titled(ui, "Waveform", "value by column".into(), Sense::hover());
+fn waveform(plot: Plot, analysis: &Analysis, params: &Params, levels: [u8; 2], state: &mut State) {
     plot.x_ticks(value_ticks(&plot, analysis.region.x, analysis.region.size.width));
     plot.y_ticks([levels[0], 128, levels[1]].map(|level| (f32::from(level) / 255.0, level.to_string())));
     if analysis.waveform.size() != WAVEFORM_SIZE {
@@ -192,11 +213,11 @@ fn waveform(ui: &mut Ui, analysis: &Analysis, params: &Params, levels: [u8; 2], 
     }
     let shades = analysis.waveform.view().rows().flatten().map(|&shade| Color32::from_white_alpha(shade));
     let image = ColorImage::new([WAVEFORM_SIZE.width, WAVEFORM_SIZE.height], shades.collect());
-    let texture = state
-        .waveform
-        .get_or_insert_with(|| ui.ctx().load_texture("waveform", image.clone(), TextureOptions::LINEAR));
+    let texture = state.waveform.get_or_insert_with(|| {
+        plot.painter.ctx().load_texture("waveform", image.clone(), TextureOptions::LINEAR)
+    });
     texture.set_partial([0, 0], image, TextureOptions::LINEAR);
-    let palette = Palette::of(ui);
+    let palette = plot.palette;
     let color = match params.analysed_channel() {
         Channel::Y | Channel::Gray => palette.good,
         channel => palette.channel(channel),

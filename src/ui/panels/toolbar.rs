@@ -39,7 +39,7 @@ pub fn toolbar(
         } else {
             (ui.spacing_mut().item_spacing.x, ui.spacing_mut().button_padding.x) = (4.0, 6.0);
         }
-        source_menu(ui, live, (width - 610.0).min(170.0), actions);
+        source_menu(ui, live, &settings.recent, (width - 610.0).min(170.0), actions);
         Action::Pause.button(ui, live.source.paused, actions);
         ui.separator();
         if is_wide {
@@ -80,7 +80,7 @@ pub fn toolbar(
     ui.add_space(3.0);
 }
 
-fn source_menu(ui: &mut Ui, live: &Live, width: f32, actions: &mut Vec<Action>) {
+fn source_menu(ui: &mut Ui, live: &Live, recent: &[String], width: f32, actions: &mut Vec<Action>) {
     let source = &live.source;
     let name = source.state.info.as_ref().map_or_else(|| source.spec.to_string(), |info| info.name.clone());
     let button = Button::new(name).right_text("▾").truncate();
@@ -95,19 +95,27 @@ fn source_menu(ui: &mut Ui, live: &Live, width: f32, actions: &mut Vec<Action>) 
             .iter()
             .map(|(spec, found)| (format!("{} ({spec})", found.name), spec.clone()))
             .collect();
-        if cameras.is_empty() {
-            ui.weak("No camera");
-        }
+        let lacks_camera = cameras.is_empty();
         let patterns =
             Pattern::VARIANTS.iter().map(|&pattern| (capitalised(pattern), Spec::Pattern(pattern)));
         let own =
             registered().into_iter().map(|own| (capitalised(own.name), Spec::Registered(own, String::new())));
+        let recent = recent.iter().filter_map(|name| {
+            let spec = Spec::parse(name.into()).ok()?;
+            let file = if let Spec::File(path) = &spec { path.file_name() } else { None };
+            Some((file.map_or(name.clone(), |file| file.display().to_string()), spec))
+        });
+        Action::ChooseFile.button(ui, false, actions);
+        ui.add_enabled_ui(live.last_recording.is_some(), |ui| Action::Replay.button(ui, false, actions));
         for group in [
+            recent.take(4).collect(),
             cameras.into_iter().chain(own).collect::<Vec<_>>(),
             [("Demo".into(), Spec::Demo)].into_iter().chain(patterns).collect(),
         ] {
+            group.first().inspect(|_| drop(ui.separator()));
             for (name, spec) in group {
                 if ui.selectable_label(spec == source.spec, name).clicked() {
+                    ui.close();
                     let keeps_mode = source.kind() == Some(Kind::Synthetic)
                         && matches!(spec, Spec::Demo | Spec::Pattern(_));
                     actions.push(Action::Open(Selection::new(
@@ -116,9 +124,9 @@ fn source_menu(ui: &mut Ui, live: &Live, width: f32, actions: &mut Vec<Action>) 
                     )));
                 }
             }
-            ui.separator();
         }
-        Action::ChooseFile.button(ui, false, actions);
-        ui.add_enabled_ui(live.last_recording.is_some(), |ui| Action::Replay.button(ui, false, actions));
+        if lacks_camera {
+            ui.weak("No camera");
+        }
     });
 }

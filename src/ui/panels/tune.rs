@@ -3,11 +3,11 @@
 use std::sync::LazyLock;
 
 use clap::Args;
-use eframe::egui::{Button, FontId, Grid, RichText, Ui};
+use eframe::egui::{Button, FontId, Grid, Response, RichText, TextEdit, Ui};
 use strum::VariantArray;
 
 use crate::{
-    image::{Channel, PixelFormat},
+    image::{Channel, PixelFormat, Rect},
     kernels::SimdLevel,
     link::Command,
     pipeline::{Detector, Error, MinMaxDevice, Params},
@@ -40,9 +40,16 @@ macro_rules! parameter {
 }
 pub(super) use parameter;
 
-pub fn show(ui: &mut Ui, settings: &mut Settings, live: &Live, actions: &mut Vec<Action>) {
+pub fn show(ui: &mut Ui, settings: &mut Settings, live: &Live, steps: [bool; 2], actions: &mut Vec<Action>) {
     let (params, usual) = (&mut settings.params, Params::default());
-    detector(ui, params, actions);
+    detector(ui, params);
+    ui.horizontal(|ui| {
+        for (action, is_offered) in [Action::Undo, Action::Redo].into_iter().zip(steps) {
+            ui.add_enabled_ui(is_offered, |ui| action.button(ui, false, actions));
+        }
+        params.detector.description().opencv.inspect(|_| Action::CopyOpenCv.button(ui, false, actions));
+    });
+    live.source.latest.iter().for_each(|latest| super::compare::show(ui, latest, actions));
     input(ui, params, live.source.latest.as_ref().map(|latest| latest.frame.view().format()));
     let binning = |params: &Params| (params.bins, params.offset, params.range, params.locations);
     fold(ui, "Histogram and min/max", binning(params) != binning(&usual), |ui| figures(ui, params));
@@ -54,7 +61,7 @@ pub fn show(ui: &mut Ui, settings: &mut Settings, live: &Live, actions: &mut Vec
     invitation(ui, settings.race, actions);
 }
 
-fn detector(ui: &mut Ui, params: &mut Params, actions: &mut Vec<Action>) {
+fn detector(ui: &mut Ui, params: &mut Params) {
     ui.add_space(6.0);
     for row in Detector::all().chunks(4) {
         ui.scope(|ui| {
@@ -70,9 +77,6 @@ fn detector(ui: &mut Ui, params: &mut Params, actions: &mut Vec<Action>) {
         .parameters
         .iter()
         .for_each(|&parameter| super::options::row(ui, &mut params.options, parameter));
-    if description.opencv.is_some() {
-        Action::CopyOpenCv.button(ui, false, actions);
-    }
 }
 
 /// What to try first.
@@ -112,10 +116,29 @@ fn input(ui: &mut Ui, params: &mut Params, format: Option<PixelFormat>) {
         if channel == Channel::Auto { format!("auto ({usual})") } else { channel.to_string() }
     };
     parameter!(params.channel, "Channel").list(ui, [Channel::Auto].into_iter().chain(offered), name);
-    parameter!(params.roi, "Region").with(ui, |ui, region, _| match region {
-        Some(region) => ui.label(format!("{} at {}, {}", region.size, region.x, region.y)),
-        None => ui.weak("Drag on a tile"),
-    });
+    parameter!(params.roi, "Region").with(ui, region);
+}
+
+/// What is typed counts once the field is left. Until then the text is the field's own.
+fn region(ui: &mut Ui, region: &mut Option<Rect>, width: f32) -> Response {
+    let id = ui.scope_id().with("typed");
+    let mut text = ui
+        .data_mut(|data| data.remove_temp(id))
+        .unwrap_or(region.map(|region| region.to_string()).unwrap_or_default());
+    let typed: Result<Option<Rect>, _> =
+        Some(text.trim()).filter(|text| !text.is_empty()).map(str::parse).transpose();
+    let color = typed.is_err().then(|| Palette::of(ui).error);
+    let field = TextEdit::singleline(&mut text)
+        .hint_text("Drag, or X,Y,W,H")
+        .desired_width(width - 8.0)
+        .text_color_opt(color);
+    let field = ui.add(field).accessible_name("Region");
+    if field.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, text));
+    } else if field.lost_focus() {
+        *region = typed.unwrap_or(*region);
+    }
+    field
 }
 
 fn figures(ui: &mut Ui, params: &mut Params) {

@@ -76,7 +76,8 @@ fn timing(scene: &Scene<'_>) -> Vec<Item> {
     let time =
         |step: Step| Some((step.label().into(), format!("{:.2} ms", profile.timings.get(&step)?.median_ms)));
     let mut items = vec![(String::new(), rate), (String::new(), simd)];
-    items.extend([Step::Processing, Step::Decode].into_iter().filter_map(time));
+    items.push((Step::Processing.label().into(), format!("{:.2} ms", latest.usual_ms)));
+    items.extend(time(Step::Decode));
     // The rest is for whoever tunes, and would only puzzle an audience.
     if !scene.settings.present {
         items.extend([Step::Upload, Step::Paint].into_iter().filter_map(time));

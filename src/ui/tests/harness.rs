@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf, sync::Arc};
 
-use eframe::egui::{self, Key, accesskit::Role, vec2};
+use eframe::egui::{self, Key, OutputCommand, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
 
 use crate::{
@@ -169,10 +169,16 @@ impl Window {
         self.harness.run_steps(2);
     }
 
+    /// What a button puts on the clipboard.
     pub fn copied(&mut self, label: &str) -> String {
-        self.click(label);
-        self.until_shown("Copied: ");
-        self.harness.get_by_label_contains("Copied: ").value().unwrap().replace("Copied: ", "")
+        self.harness.get_by_label(label).click_accesskit();
+        self.harness.step();
+        let [OutputCommand::CopyText(text)] = &self.harness.output().platform_output.commands.clone()[..]
+        else {
+            panic!("nothing was copied")
+        };
+        self.harness.run_steps(2);
+        text.clone()
     }
 }
 

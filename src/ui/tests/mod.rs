@@ -5,4 +5,5 @@ mod exports;
 mod harness;
 mod overlays;
 mod settings;
+mod tuning;
 mod window;

@@ -17,6 +17,8 @@ fn load(file: &SettingsFile) -> (Value, Option<String>) {
     let mut json = json!(settings);
     // These are newer than the stored file.
     assert_eq!(json["params"].as_object_mut().unwrap().remove("levels"), Some(Value::Null));
+    let newer = ["trend", "recent"].map(|key| json.as_object_mut().unwrap().remove(key));
+    assert_eq!(newer, [json!("count"), json!([])].map(Some));
     let overlays = json["overlays"].as_object_mut().unwrap();
     assert_eq!(["color", "weight"].map(|key| overlays.remove(key)), [json!("green"), json!(1.0)].map(Some));
     (json, notice)

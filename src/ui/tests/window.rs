@@ -68,7 +68,10 @@ fn a_preset_is_saved_loaded_and_never_replaced_unasked() {
     window.click("my lens");
     assert_eq!((window.params(), tuned.detector), (&tuned, Detector::Edges));
     window.assert_right();
-    assert_eq!(window.copied("Copy as OpenCV"), "edges = cv2.Canny(gray, 50, 222)");
+    let program = window.copied("Copy as OpenCV");
+    assert!(
+        program.contains("cv2.Canny(gray, 50, 222)") && program.contains(r#""demo", "--format", "yuyv""#)
+    );
     window.click("Presets");
     assert_eq!(
         window.copied("Copy command line"),

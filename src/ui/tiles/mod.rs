@@ -14,8 +14,10 @@ pub use self::{captions::output_name, view::View};
 use super::{
     Settings,
     canvas::{Canvas, Subject},
+    focus,
     stage::{Audience, Pen, Scene},
     theme::Palette,
+    widgets::menu_choice,
 };
 use crate::{detectors::Output, image::Point, link::ProbeAt, pipeline::Processed};
 
@@ -67,13 +69,17 @@ impl<'a> Grid<'a> {
         let (frame, mut pointed) = (self.current.whole(), None);
         for (index, &tile) in self.tiles.iter().enumerate() {
             let response = ui
-                .interact(tile, ui.scope_id().with(index), Sense::CLICK | Sense::DRAG)
+                .interact(tile, ui.scope_id().with(index), Sense::click_and_drag())
                 .on_hover_cursor(CursorIcon::Crosshair);
             response.widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("Tile {}", index + 1)));
             settings.params.roi =
                 view.interact(&response, frame.size(), settings.orientation).or(settings.params.roi);
             pointed = pointed
                 .or(response.hover_pos().filter(|_| !response.dragged()).map(|pointer| (tile, pointer)));
+            pointed = view
+                .steer(&response, frame.size(), settings.orientation)
+                .map(|cursor| (tile, cursor))
+                .or(pointed);
             if self.pinned.is_some() {
                 drag_divider(ui, index, tile, view);
             }
@@ -139,7 +145,7 @@ impl<'a> Grid<'a> {
             button.widget_info(|| {
                 WidgetInfo::labeled(Role::Button, true, format!("Output of tile {}", index + 1))
             });
-            if button.hovered() || button.has_focus() {
+            if button.hovered() {
                 ui.painter().rect_stroke(
                     name,
                     4.0,
@@ -149,7 +155,7 @@ impl<'a> Grid<'a> {
             }
             Popup::menu(&button).show(|ui| {
                 for option in Output::viewable() {
-                    ui.selectable_value(output, option, output_name(option, self.current.params))
+                    menu_choice(ui, output, option, output_name(option, self.current.params))
                         .on_hover_text(option.help);
                 }
             });
@@ -160,7 +166,9 @@ impl<'a> Grid<'a> {
 fn drag_divider(ui: &Ui, index: usize, tile: Rect, view: &mut View) {
     let grip = Rect::from_center_size(tile.lerp_inside(vec2(view.split, 0.5)), vec2(12.0, tile.height()));
     let grip = ui
-        .interact(grip, ui.scope_id().with(("divider", index)), Sense::DRAG)
+        .interact(grip, ui.scope_id().with(("divider", index)), Sense::drag())
         .on_hover_cursor(CursorIcon::ResizeHorizontal);
-    view.split = (view.split + grip.drag_delta().x / tile.width()).clamp(0.02, 0.98);
+    grip.widget_info(|| WidgetInfo::labeled(Role::Splitter, true, format!("Divider {}", index + 1)));
+    view.split =
+        (view.split + grip.drag_delta().x / tile.width() + 0.04 * focus::arrows(&grip)[0]).clamp(0.02, 0.98);
 }

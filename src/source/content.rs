@@ -1,0 +1,39 @@
+//! What sort of file a source is, for those who would read it by other means.
+
+use std::{fs::File, io::BufReader, path::Path};
+
+use super::{
+    Request,
+    signature::{Head, Signature},
+};
+use crate::image::FrameLayout;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Content {
+    /// PNG, BMP or WebP, whose samples leave a reader no choice.
+    Picture,
+    /// TIFF or PNM, which can have samples on other scales and of other meanings.
+    LoosePicture,
+    Jpeg,
+    Y4m,
+    /// Whatever ffmpeg makes of it.
+    Movie,
+    Raw(FrameLayout),
+}
+
+impl Content {
+    /// That of a plain file that starts with its content.
+    pub fn of(path: &Path, request: &Request) -> Option<Self> {
+        let raw = request.raw_format().zip(request.size);
+        let mut file = BufReader::new(path.is_file().then(|| File::open(path).ok())??);
+        let head = Head::read(&mut file, raw.is_none()).ok().filter(|head| head.text == 0)?;
+        Some(match (head.signature().filter(|signature| raw.is_none() || signature.is_unmistakable()), raw) {
+            (None, Some((format, size))) => Self::Raw(request.layout(format, size).ok()?),
+            (Some(Signature::Png | Signature::Bmp | Signature::WebP), _) => Self::Picture,
+            (Some(Signature::Tiff | Signature::Pnm), _) => Self::LoosePicture,
+            (Some(Signature::Jpeg), _) => Self::Jpeg,
+            (Some(Signature::Y4m), _) => Self::Y4m,
+            _ => Self::Movie,
+        })
+    }
+}
