@@ -29,7 +29,7 @@ fn agrees(source: impl AsRef<OsStr>, flags: &str) -> String {
 
 #[track_caller]
 fn agrees_by_itself(source: impl AsRef<OsStr>, flags: &str) {
-    assert!(!agrees(source, flags).contains("subprocess"), "{flags}");
+    assert!(!agrees(source, flags).contains("\"analyze\""), "{flags}");
 }
 
 #[test]
@@ -59,7 +59,8 @@ fn every_kind_of_source_gives_our_counts() {
         ("-frames:v 1 -f mjpeg", "--detector edges"),
         ("-frames:v 1 -pix_fmt gray16be -c:v png -f image2", ""),
         ("-frames:v 1 -pix_fmt gray16le -c:v tiff -f image2", "--levels 9000,40000"),
-        ("-pix_fmt yuv420p -f mp4", "--detector edges --roi 10,10,200,100"),
+        ("-pix_fmt yuv420p -colorspace bt709 -f mp4", "--detector edges --roi 10,10,200,100"),
+        ("-pix_fmt yuv420p -f mp4", "--channel u --threshold 3 --roi 10,10,200,100"),
         ("-pix_fmt yuv422p -f yuv4mpegpipe", "--frames 2"),
         ("-c:v png -f avi", "--detector corners --max-corners 0"),
         (
@@ -72,7 +73,11 @@ fn every_kind_of_source_gives_our_counts() {
         agrees_by_itself(scratch.file("input", ffmpeg("300x200", options)), flags);
     }
     let movie = scratch.file("input", ffmpeg("300x200", "-pix_fmt yuv420p -f mp4"));
-    agrees(movie, "--channel u --threshold 3 --roi 10,10,200,100");
+    agrees(movie, "--channel r");
+    agrees(
+        scratch.file("scaled", [&b"P5 4 2 100\n"[..], &[0, 0, 90, 0, 20, 0, 0, 9]].concat()),
+        "--threshold 100",
+    );
     agrees("demo", "--size 320x180 --format bayer-rggb10 --frames 3 --detector edges");
 }
 

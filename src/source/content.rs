@@ -2,6 +2,8 @@
 
 use std::{fs::File, io::BufReader, path::Path};
 
+use image::codecs::pnm::PnmDecoder;
+
 use super::{
     Request,
     signature::{Head, Signature},
@@ -10,10 +12,11 @@ use crate::image::FrameLayout;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Content {
-    /// PNG, BMP or WebP, whose samples leave a reader no choice.
+    /// PNG, BMP, WebP or PNM.
     Picture,
-    /// TIFF or PNM, which can have samples on other scales and of other meanings.
-    LoosePicture,
+    /// A PNM whose greatest value is not all ones, which framescope scales up and other readers do not.
+    ScaledPicture,
+    Tiff,
     Jpeg,
     Y4m,
     /// Whatever ffmpeg makes of it.
@@ -30,7 +33,15 @@ impl Content {
         Some(match (head.signature().filter(|signature| raw.is_none() || signature.is_unmistakable()), raw) {
             (None, Some((format, size))) => Self::Raw(request.layout(format, size).ok()?),
             (Some(Signature::Png | Signature::Bmp | Signature::WebP), _) => Self::Picture,
-            (Some(Signature::Tiff | Signature::Pnm), _) => Self::LoosePicture,
+            (Some(Signature::Tiff), _) => Self::Tiff,
+            (Some(Signature::Pnm), _) => {
+                let header = PnmDecoder::new(BufReader::new(File::open(path).ok()?)).ok()?.into_inner().1;
+                if [255, 65535].contains(&header.maximal_sample()) {
+                    Self::Picture
+                } else {
+                    Self::ScaledPicture
+                }
+            }
             (Some(Signature::Jpeg), _) => Self::Jpeg,
             (Some(Signature::Y4m), _) => Self::Y4m,
             _ => Self::Movie,

@@ -32,7 +32,7 @@ pub fn round_step(least: f64) -> f64 {
 pub fn tick(value: f64, step: f64) -> String {
     let (unit, suffix) = if value >= 1e6 {
         (1e6, "M")
-    } else if value >= 1e5 || value >= 1e4 && step >= 100.0 {
+    } else if value >= 1e5 {
         (1e3, "k")
     } else {
         (1.0, "")

@@ -1,12 +1,12 @@
-//! The Python of `frames()`. OpenCV reads the source wherever it gets the samples that framescope does.
+//! The Python of `frames()`. It gets the samples that framescope does, by the plainest means that can.
 
 use std::path::{Path, PathBuf};
 
 use super::{Seen, channel, literal};
 use crate::{
-    image::{Channel, ColorSpace, Depth, Frame, FrameLayout, PixelFormat, Size},
+    image::{Channel, ColorSpace, Depth, Frame, FrameLayout, PixelFormat, Rect, Size},
     pipeline::{Params, preset::Setup},
-    source::{Content, Encoding, Request, Selection, Spec, camera, pictures_in},
+    source::{Content, Dialect, Encoding, Request, Selection, Spec, camera, pictures_in},
 };
 
 pub struct Reading {
@@ -40,6 +40,9 @@ fn file(path: &Path, request: &Request, seen: Seen, params: &Params) -> Option<R
     let has_picture_each = frame_count == Some(files.len() as u64);
     let is_video =
         matches!(content, Content::Movie | Content::Y4m) || content == Content::Jpeg && !has_picture_each;
+    if content == Content::Movie && path.is_file() && !format.is_rgb() {
+        return movie(path, seen, wanted);
+    }
     if is_video {
         let source = format!("{}, cv2.CAP_FFMPEG", literal(path.to_str().filter(|_| path.is_file())?));
         return match has_luma_plane {
@@ -54,12 +57,13 @@ fn file(path: &Path, request: &Request, seen: Seen, params: &Params) -> Option<R
     match content {
         Content::Raw(layout) => raw(path, layout, color, wanted),
         _ if !has_picture_each => None,
+        Content::ScaledPicture => None,
         _ if has_luma_plane => pictures(&files, "GRAYSCALE", channel::of_luma(wanted, color)?),
         _ if format == PixelFormat::Gray16 => {
             pictures(&files, "ANYDEPTH", channel::of_deep_luma(wanted, params.levels)?)
         }
         // OpenCV multiplies a TIFF's colours by its alpha.
-        Content::LoosePicture if format.has_channel(Channel::A) => None,
+        Content::Tiff if format.has_channel(Channel::A) => None,
         _ if is_rgb_in_bytes(format) => pictures(&files, "COLOR", channel::of_bgr(wanted, color)?),
         _ => None,
     }
@@ -80,7 +84,7 @@ fn pictures(files: &[PathBuf], flag: &str, channel: String) -> Option<Reading> {
 }
 
 const LUMA_ALONE: &str = "
-    # This gives the stored luma. The way through BGR and back changes a count by up to 5%.
+    # This gives the stored luma. The way through BGR and back would change the counts.
     cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_ERROR)
     capture.set(cv2.CAP_PROP_CONVERT_RGB, 0)";
 
@@ -94,6 +98,29 @@ fn capture(source: &str, settings: &str, channel: String) -> Option<Reading> {
         yield image"#
     );
     Some(Reading { imports: &[], frames, channel })
+}
+
+/// A plane of a YUV movie of 8 bits.
+fn movie(path: &Path, seen: Seen, wanted: Channel) -> Option<Reading> {
+    let (plane, channel) = match seen.format.component(wanted) {
+        _ if seen.format.depth() != Depth::Byte => return None,
+        Some(_) => (wanted, channel::AS_IT_IS.into()),
+        None => (Channel::Y, channel::of_luma(wanted, seen.color)?),
+    };
+    let (name, fps_mode) = (literal(path), Dialect::installed().ok()?.fps_mode());
+    let Size { width, height } = Rect::from(seen.mode.size).subsampled(seen.format.channel_block(plane)).size;
+    let frames = format!(
+        r#"def frames():
+    """cv2.VideoCapture converts the colours, which can change a count by a tenth. ffmpeg gives the stored samples."""
+    command = ["ffmpeg", "-nostdin", "-v", "fatal", "-i", "file:" + {name}, "-map", "0:V:0"]
+    command += ["{fps_mode}", "passthrough", "-vf", "extractplanes={plane}", "-f", "rawvideo", "-"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as reader:
+        while len(data := reader.stdout.read({width} * {height})) == {width} * {height}:
+            yield np.frombuffer(data, np.uint8).reshape({height}, {width})
+    if reader.returncode:
+        sys.exit(reader.returncode)"#
+    );
+    Some(Reading { imports: &["subprocess"], frames, channel })
 }
 
 /// A camera gives OpenCV's users BGR, so the counts are only close.
