@@ -88,17 +88,18 @@ fn the_scopes_show_a_ramp_as_a_diagonal_with_one_gradient() {
 }
 
 #[test]
-fn the_opencv_call_has_the_tuned_values() {
-    let call = |keys| {
+fn the_opencv_function_has_the_tuned_values() {
+    let assert_has = |keys, call: &str| {
         let Params { detector, options, .. } = params(keys);
-        detector.description().opencv.unwrap()(&options)
+        let function = detector.description().opencv.unwrap()(&options);
+        assert!(function.contains(call), "{function}");
     };
-    assert_eq!(
-        call(json!({ "detector": "edges", "low": 30, "blur": "5x5" })),
-        "edges = cv2.Canny(cv2.GaussianBlur(gray, (5, 5), 0), 30, 150)"
+    assert_has(
+        json!({ "detector": "edges", "low": 30, "blur": "5x5" }),
+        "gray = cv2.GaussianBlur(gray, (5, 5), 0)\n    return cv2.Canny(gray, 30, 150)",
     );
-    assert_eq!(
-        call(json!({ "detector": "corners", "score": "shi-tomasi" })),
-        "corners = cv2.goodFeaturesToTrack(gray, 200, 0.01, 10, blockSize=3, useHarrisDetector=False, k=0.04)"
+    assert_has(
+        json!({ "detector": "corners", "score": "shi-tomasi" }),
+        "cv2.goodFeaturesToTrack(gray, 200, 0.01, 10, blockSize=3, useHarrisDetector=False, k=0.04)",
     );
 }
