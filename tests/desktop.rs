@@ -3,52 +3,9 @@
 
 mod common;
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    process::Command,
-};
+use std::{fs, process::Command};
 
-use common::program::*;
-
-struct Desktop {
-    server: Running,
-    display: String,
-    scratch: Scratch,
-}
-
-impl Desktop {
-    fn new() -> Self {
-        let options = "-displayfd 1 -screen 0 1280x720x24 -nolisten tcp -noreset";
-        let (mut server, mut number) =
-            (Running::start(Command::new("Xvfb").args(options.split(' '))), String::new());
-        BufReader::new(server.0.stdout.as_mut().unwrap()).read_line(&mut number).unwrap();
-        Self { server, display: format!(":{}", number.trim()), scratch: Scratch::new() }
-    }
-
-    fn start(&self, words: &str) -> Running {
-        let mut command = self.scratch.framescope(words);
-        let home = self.scratch.path("home");
-        Running::start(command.env("DISPLAY", &self.display).env("HOME", home).env_remove("XDG_CONFIG_HOME"))
-    }
-
-    fn xdotool(&self, words: &str) -> bool {
-        let output = Command::new("xdotool").args(words.split(' ')).env("DISPLAY", &self.display).output();
-        output.unwrap().status.success()
-    }
-
-    fn shows_window(&self) -> bool {
-        self.xdotool("search --onlyvisible --name framescope")
-    }
-}
-
-impl Drop for Desktop {
-    /// Killed outright, the server would leave its socket behind.
-    fn drop(&mut self) {
-        self.server.signal("TERM", "");
-        self.server.0.wait().ok();
-    }
-}
+use common::{desktop::Desktop, program::*};
 
 #[test]
 fn the_window_opens_with_either_renderer_and_replaces_its_own_screenshot() {

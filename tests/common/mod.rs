@@ -2,6 +2,7 @@
 #![allow(dead_code, reason = "each test program uses a part of this")]
 
 pub mod analysis;
+pub mod desktop;
 #[path = "../../kernels/tests/common/mod.rs"]
 pub mod images;
 pub mod media;
