@@ -43,4 +43,7 @@ mod common;
 extern crate self as framescope;
 
 pub use framescope_kernels::{self as kernels, Error, Result, image};
+/// The reader of a board's messages, for the fuzzer.
+#[cfg(fuzzing)]
+pub use link::remote::read_all as read_link;
 pub use text::UnknownName;

@@ -21,7 +21,7 @@ use crate::{
 const LONGEST_SAMPLE: Duration = Duration::from_millis(1800);
 
 /// A stage's time, beside its plain twin's if it has one.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, serde::Deserialize)]
 pub struct Comparison {
     #[serde(rename = "kernel")]
     pub stage: Stage,
@@ -30,7 +30,7 @@ pub struct Comparison {
     pub twin: Option<Twin>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize, serde::Deserialize)]
 pub struct Twin {
     /// The stage's own median on one thread, as the twin has only one.
     pub one_thread_us: f64,

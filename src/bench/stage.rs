@@ -42,7 +42,7 @@ impl Kernel {
 }
 
 /// One line of `bench`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde_with::SerializeDisplay)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde_with::SerializeDisplay, serde_with::DeserializeFromStr)]
 pub enum Stage {
     Kernel(Kernel),
     /// A detector alone, from the channel.

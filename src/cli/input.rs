@@ -8,11 +8,12 @@ use clap::{ArgMatches, parser::ValueSource};
 use super::Usage;
 use crate::{
     export::Claims,
+    kernels::SimdLevel,
     pipeline::{
         Origin, Params,
         preset::{self, PresetFolder, Setup, layout::Layout},
     },
-    source::{Selection, Spec, camera::Selector, pictures_in},
+    source::{Selection, Spec},
 };
 
 #[derive(clap::Args)]
@@ -37,11 +38,12 @@ pub(super) struct Plan {
     /// The preset's alone.
     pub layout: Layout,
     preset: Option<PathBuf>,
+    pub is_remote: bool,
 }
 
 impl Input {
     pub fn plan(&self, matches: &ArgMatches) -> Result<Plan> {
-        self.plan_over(&Params::default(), matches)
+        self.plan_over(&Params::default(), matches, false)
     }
 
     pub fn plan_with_source(&self, matches: &ArgMatches) -> Result<Plan> {
@@ -51,7 +53,9 @@ impl Input {
     }
 
     /// Without a preset, the parameters that have no flag are those of `base`.
-    pub fn plan_over(&self, base: &Params, matches: &ArgMatches) -> Result<Plan> {
+    ///
+    /// For a run that `is_remote`, the source and the SIMD level are another machine's.
+    pub fn plan_over(&self, base: &Params, matches: &ArgMatches, is_remote: bool) -> Result<Plan> {
         let preset = self.preset.as_deref().map(|name| PresetFolder::default().find(name)).transpose()?;
         let loaded = preset.as_deref().map(Setup::load).transpose()?;
         let Setup { selection, params, layout } =
@@ -61,10 +65,20 @@ impl Input {
             let id = matches.ids().find(|id| id.as_str().replace('_', "-") == key);
             id.and_then(|id| matches.value_source(id.as_str())) == Some(ValueSource::CommandLine)
         };
-        let (selection, params) =
-            (self.selection.clone().over(selection), preset::overridden(&params, &self.params, given)?);
+        // Only a flag may name another CPU's level, so that is kept out of the keys.
+        let merged = preset::overridden(&params, &Params { simd: None, ..self.params.clone() }, given)?;
+        let (selection, params) = (
+            self.selection.clone().over(selection),
+            Params { simd: self.params.simd.or(merged.simd), ..merged },
+        );
+        params
+            .simd
+            .filter(|_| !is_remote)
+            .map(|level| level.to_string().parse::<SimdLevel>())
+            .transpose()
+            .map_err(Usage)?;
         params.check().and(selection.request.check()).map_err(|error| Usage(error.to_string()))?;
-        Ok(Plan { selection, params, frames: self.frames, layout, preset })
+        Ok(Plan { selection, params, frames: self.frames, layout, preset, is_remote })
     }
 }
 
@@ -72,15 +86,11 @@ impl Plan {
     /// The files that this run reads and prints to, which no other output may be.
     pub fn claims(&self) -> Result<Claims> {
         let mut claims = Claims::default();
-        match &self.selection.source {
-            Some(Spec::File(path) | Spec::Camera(Selector::Path(path))) => {
-                claims.protect(path, "source");
-                let pictures = pictures_in(path).and_then(Result::ok).unwrap_or_default();
-                pictures.iter().for_each(|picture| claims.protect_name(picture, "source"));
-            }
-            Some(Spec::Stdin) => claims.protect_standard_input(),
-            _ => {}
-        }
+        self.selection
+            .source
+            .iter()
+            .filter(|_| !self.is_remote)
+            .for_each(|source| claims.protect_source(source));
         self.preset.iter().for_each(|path| claims.protect(path, "preset"));
         claims.claim_standard_output()?;
         Ok(claims)

@@ -8,6 +8,8 @@ mod input;
 mod opencv;
 mod outputs;
 mod profile;
+mod remote;
+mod serve;
 mod signals;
 mod window;
 
@@ -31,6 +33,7 @@ Examples:
   framescope analyze clip.y4m > figures.jsonl   one JSON line a frame
   framescope profile camera --size 1920x1080    what limits the frame rate?
   framescope bench --size 1920x1080             SIMD beside scalar, kernel by kernel
+  framescope --on pi@board                      the board does the work, and this window shows it
   framescope rtsp://camera.local/stream         a camera on the network";
 
 /// A live camera workbench: see what image kernels find, and what they cost
@@ -57,6 +60,8 @@ enum Command {
     /// Print a Python program that does the same with OpenCV
     #[command(mut_arg("source", |source| source.required_unless_present("preset")))]
     Opencv(Input),
+    /// Capture and run the kernels for a window on another machine, which starts this through --on
+    Serve,
     /// Print a script that completes framescope's arguments in a shell
     Completions {
         /// The shell
@@ -170,6 +175,7 @@ pub fn main() -> ExitCode {
         Some(Command::Profile(arguments)) => profile::run(&arguments, matches),
         Some(Command::Bench(arguments)) => bench::run(&arguments, matches),
         Some(Command::Opencv(input)) => opencv::run(&input, matches),
+        Some(Command::Serve) => serve::run(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "framescope", &mut script);

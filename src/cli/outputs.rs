@@ -19,9 +19,9 @@ pub(super) struct Outputs {
     /// Write each frame's steps as a Chrome trace, for Perfetto
     #[arg(long, value_name = "FILE")]
     trace: Option<PathBuf>,
-    /// Record the source losslessly to a new Y4M file
+    /// Record the source losslessly to a new Y4M file. With --on, that is on the board
     #[arg(long, value_name = "FILE")]
-    record: Option<PathBuf>,
+    pub record: Option<PathBuf>,
 }
 
 /// The outputs that need a window.
@@ -61,7 +61,7 @@ impl Outputs {
         let screenshot = claim(pictures.screenshot.as_deref(), LastPicture::SCREENSHOT)?;
         let (picture, video) =
             (claim(export(false), LastPicture::EXPORT)?, claim(export(true), Video::KIND)?);
-        let recording = claim(self.record.as_deref(), Recorder::KIND)?;
+        let recording = claim(self.record.as_deref().filter(|_| !plan.is_remote), Recorder::KIND)?;
         Ok(Saves::new(OpenOutputs {
             video: video.map(Video::start).transpose()?,
             recorder: recording.map(|file| Recorder::start(file, &plan.params, plan.frames)).transpose()?,
@@ -74,8 +74,11 @@ impl Outputs {
 
 /// Finishes every save, and says how each went.
 pub(super) fn finish(saves: &Saves) -> Result<()> {
-    let outcomes = saves.finish();
-    for outcome in &outcomes {
+    tell(&saves.finish())
+}
+
+pub(super) fn tell(outcomes: &[Result<String, impl std::fmt::Display>]) -> Result<()> {
+    for outcome in outcomes {
         outcome.as_ref().map_or_else(remark, remark);
     }
     if outcomes.iter().all(Result::is_ok) { Ok(()) } else { Err(Told.into()) }

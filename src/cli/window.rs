@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use clap::ArgMatches;
 
-use super::{outputs::Pictures, profile, remark};
+use super::{outputs::Pictures, profile, remark, remote::Place};
 use crate::{
     pipeline::preset::layout::Layout,
     text::{UnknownName, choices, unknown},
@@ -52,6 +52,8 @@ pub(super) struct Arguments {
     live: profile::Live,
     #[command(flatten)]
     layout: Layout,
+    #[command(flatten)]
+    place: Place,
 }
 
 pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
@@ -65,6 +67,10 @@ pub(super) fn run(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     let reason = if has_display { "this build has no window" } else { "there is no display" };
     ensure!(arguments.pictures.screenshot.is_none(), "{reason}, so no screenshot can be taken");
     ensure!(arguments.pictures.export.is_none(), "{reason}, so there are no tiles to export");
+    ensure!(
+        arguments.place.on.is_none(),
+        "{reason}, so there is nothing to show a board in; run `framescope profile` there"
+    );
     remark(format_args!("{reason}, so this is `framescope profile` instead"));
     profile::run(&arguments.live.into(), matches)
 }
@@ -74,7 +80,7 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     use eframe::wgpu::Backends;
 
     use crate::{
-        link::Host,
+        link::remote::Start,
         pipeline::RunLimit,
         ui::{self, Ending, Folders, Graphics, Launch, Quit, SettingsFile},
     };
@@ -85,7 +91,11 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     let settings_file = SettingsFile::usual().filter(|_| !arguments.fresh && !is_unattended);
     let (mut settings, notice) = settings_file.as_ref().map(SettingsFile::load).unwrap_or_default();
     notice.iter().for_each(remark);
-    let plan = input.plan_over(&settings.params, matches)?;
+    let (is_remote, remembered) = (arguments.place.on.is_some(), settings.params.clone());
+    if is_remote {
+        settings.params.compute_as(&Default::default());
+    }
+    let plan = input.plan_over(&settings.params, matches, is_remote)?;
     let (limit, mut claims) = (RunLimit { frames: plan.frames, duration: *seconds }, plan.claims()?);
     settings_file.iter().for_each(|file| claims.protect(&file.0, "settings file"));
     settings.params = plan.params.clone();
@@ -110,13 +120,18 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     return_planes_to_the_system();
     let (quit, folders) = (Quit::default(), Folders::default());
     let on_signal = quit.clone();
-    super::signals::catch(move || on_signal.request())?;
     let saves = outputs.start(claims, &plan, arguments.pictures.clone())?;
-    let (host, link) = Host::start(limit, saves.clone(), folders.output.clone());
+    let start = Start { limit, recording: outputs.record.as_ref().map(|path| path.display().to_string()) };
+    // Until the board has answered, Ctrl-C is for its password prompt and ends both.
+    let (engine, link) = arguments.place.start(&plan, start, &saves)?;
+    super::signals::catch(move || on_signal.request())?;
     let launch = Launch {
         link,
+        place: arguments.place.arguments(),
         selection: plan.selection,
-        ending: settings_file.map(|file| Ending::remembering(file, &settings)).unwrap_or_default(),
+        ending: settings_file
+            .map(|file| Ending::remembering(file, &settings, is_remote.then_some(remembered)))
+            .unwrap_or_default(),
         settings,
         notice,
         folders,
@@ -132,9 +147,10 @@ fn show(arguments: Arguments, matches: &ArgMatches) -> Result<()> {
     });
     let (ending, saves, json) = (launch.ending.clone(), launch.saves.clone(), outputs.json);
     ui::run(launch, Graphics { backends, pi_limits: arguments.pi_limits }, move || {
-        let (summary, ended, saved) = (host.finish(), ending.finish(), super::outputs::finish(&saves));
-        let report = || if json { super::print(serde_json::to_string(&summary)?) } else { Ok(()) };
-        super::status_of(ended.and_then(|()| saved.and(report())))
+        let ((summary, saved_there), ended, saved) =
+            (engine.finish(), ending.finish(), super::outputs::finish(&saves));
+        let report = || summary.filter(|_| json).map_or(Ok(()), super::print);
+        super::status_of(ended.and_then(|()| saved.and(saved_there).and(report())))
     })
 }
 

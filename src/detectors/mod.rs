@@ -21,4 +21,5 @@ pub use api::{
 };
 pub(crate) use api::{input::Feed, memory::Memory};
 pub use gradient::{BLUR, MAGNITUDE};
+pub(crate) use registry::program_name;
 pub use registry::{Detector, RegisterError, register};

@@ -162,3 +162,10 @@ impl FromStr for Detector {
         found.ok_or_else(|| UnknownName { text: text.into(), known: list(known) })
     }
 }
+
+/// This program's own name, if it has detectors or sources that framescope lacks.
+pub(crate) fn program_name() -> Option<String> {
+    let is_extended =
+        !Detector::all().into_iter().all(Detector::is_built_in) || !crate::source::registered().is_empty();
+    Some(std::env::current_exe().ok().filter(|_| is_extended)?.file_stem()?.to_string_lossy().into())
+}

@@ -13,6 +13,7 @@ use same_file::Handle;
 use tempfile::NamedTempFile;
 
 use super::Error;
+use crate::source::{Spec, camera::Selector, pictures_in};
 
 /// How much of each end of a file is read to tell its kind.
 const END_BYTES: u64 = 256;
@@ -72,14 +73,18 @@ impl Claims {
         self.0.push((Identity::of(path), role));
     }
 
-    /// The same without holding the file open, for one of thousands. Its hard links are not known.
-    pub fn protect_name(&mut self, path: &Path, role: &'static str) {
-        self.0.push((Identity::Name(resolve(path)), role));
-    }
-
-    /// Keeps every output away from the file that standard input is redirected from.
-    pub fn protect_standard_input(&mut self) {
-        self.0.extend(redirected(Handle::stdin()).map(|file| (file, "source")));
+    /// Keeps every output away from the files that `source` reads.
+    pub fn protect_source(&mut self, source: &Spec) {
+        match source {
+            Spec::File(path) | Spec::Camera(Selector::Path(path)) => {
+                self.protect(path, "source");
+                // Thousands of files cannot be held open, so their hard links are not known.
+                let pictures = pictures_in(path).and_then(Result::ok).unwrap_or_default();
+                self.0.extend(pictures.iter().map(|picture| (Identity::Name(resolve(picture)), "source")));
+            }
+            Spec::Stdin => self.0.extend(redirected(Handle::stdin()).map(|file| (file, "source"))),
+            _ => {}
+        }
     }
 
     /// Takes the files that standard output and standard error are redirected to, as outputs.

@@ -22,6 +22,13 @@ pub use planes::PlaneFolder;
 pub use png::{LastPicture, Picture};
 pub use recorder::{Recorded, Recorder};
 pub use saves::{OpenOutputs, Saves};
-pub use snapshot::snapshot;
+pub use snapshot::{every_plane, snapshot};
 pub use trace::Trace;
 pub use video::Video;
+
+/// Where snapshots, exports and recordings go unless they are named.
+pub fn usual_folder() -> std::path::PathBuf {
+    let pictures = directories::UserDirs::new()
+        .map(|user| user.picture_dir().map_or(user.home_dir().join("Pictures"), Into::into));
+    pictures.unwrap_or_default().join("framescope")
+}

@@ -31,7 +31,7 @@ use crate::{
 const QUEUE: usize = 16;
 
 /// How far a recording has got.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Recorded {
     /// The frames in the file.
     pub frames: u64,

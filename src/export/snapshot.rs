@@ -10,24 +10,31 @@ use super::{Destination, Error, FileKind, Picture, planes, under_new_name};
 use crate::{
     image::{Channel, FrameView, PlaneBuf},
     kernels::Cpu,
-    pipeline::{Analysis, Analyzer, DecodedFrame, Params, Wanted, preset},
+    pipeline::{self, Analysis, Analyzer, DecodedFrame, Params, Wanted, preset},
 };
 
 const PART: FileKind = FileKind { name: "snapshot", recognise: Some(|_| false) };
 
-/// Saves the frame that `params` found `shown` in, in a new folder inside `parent`, and returns that folder.
+/// Every plane of the frame that `params` found `shown` in.
+pub fn every_plane(
+    frame: &DecodedFrame,
+    params: &Params,
+    shown: &Analysis,
+) -> Result<Analysis, pipeline::Error> {
+    let (mut analysis, mut analyzer) = (Analysis::default(), Analyzer::default());
+    analyzer.recall(shown);
+    analyzer.rerun(frame.view(), params, &Wanted::PLANES, &mut analysis).map(|()| analysis)
+}
+
+/// Saves a frame with its `analysis` in a new folder inside `parent`, and returns that folder.
 pub fn snapshot(
     parent: &Path,
     decoded: &DecodedFrame,
     params: &Params,
-    shown: &Analysis,
+    analysis: &Analysis,
     tiles: &Picture,
 ) -> Result<PathBuf, Error> {
-    let (frame, mut analysis, mut analyzer) =
-        (params.recolor(decoded.view()), Analysis::default(), Analyzer::default());
-    analyzer.recall(shown);
-    let analysed = analyzer.rerun(frame, params, &Wanted::PLANES, &mut analysis);
-    analysed.map_err(io::Error::other).map_err(Error::writing(parent))?;
+    let frame = params.recolor(decoded.view());
     let folder = under_new_name(parent, "snapshot", "", |path| {
         fs::create_dir(path).map(|()| path.to_owned()).map_err(Error::writing(path))
     })?;
@@ -35,7 +42,7 @@ pub fn snapshot(
         Picture { size: frame.size(), pixels: to_rgb(frame).map_err(io::Error::other)? }.encode(output, PART)
     })?;
     Destination::write_whole(&folder.join("tiles.png"), PART, |output| tiles.encode(output, PART))?;
-    planes::save_all(&analysis, &folder, "")?;
+    planes::save_all(analysis, &folder, "")?;
     Destination::write_whole(&folder.join("preset.toml"), PART, |output| {
         output.write_all(preset::to_text(params).as_bytes())
     })?;

@@ -10,13 +10,16 @@ use crossbeam_channel::{Receiver, Sender, bounded, never, select_biased};
 use super::{Command, HISTORY, ProbeAt, SourceState, Summary, Update, Wake};
 use crate::{
     bench,
-    export::{self, Destination, Recorded, Recorder, Saves},
+    export::{
+        self, Destination, Recorded, Recorder, Saves,
+        opencv::{self, Seen},
+    },
     pipeline::{
         Countdown, Gpu, Job, Origin, Processed, RunLimit, Session, SharedState, Status, mailbox::Mailbox,
         probe,
     },
-    source::camera,
-    telemetry::{Loss, Sensors, Span, Statistics},
+    source::{Spec, camera},
+    telemetry::{Loss, Sensors, Span, Statistics, Step},
 };
 
 /// Figures change no faster than they can be read.
@@ -30,12 +33,12 @@ pub(super) struct Outlet {
 }
 
 impl Outlet {
-    fn send(&self, source: Option<u64>, update: Update) {
+    pub fn send(&self, source: Option<u64>, update: Update) {
         self.updates.send((source, update)).ok();
         self.wake();
     }
 
-    fn wake(&self) {
+    pub fn wake(&self) {
         self.wake.get().inspect(|wake| wake());
     }
 
@@ -65,7 +68,8 @@ pub(super) struct HostThread {
     countdown: Option<Countdown>,
     saves: Saves,
     folder: PathBuf,
-    recording: Option<(PathBuf, Recorded)>,
+    recording: Option<(String, Recorded)>,
+    spec: Spec,
     job: Job,
     probing: Option<ProbeAt>,
     open: Option<Open>,
@@ -91,6 +95,7 @@ impl HostThread {
             saves,
             folder,
             recording,
+            spec: Spec::default(),
             job,
             probing,
             open,
@@ -130,7 +135,26 @@ impl HostThread {
 
     fn carry_out(&mut self, command: Command) {
         match (command, &mut self.open) {
-            (Command::Open(selection), _) => self.open(Origin::of(selection)),
+            (Command::Open(selection), _) => {
+                self.spec = selection.spec();
+                self.open(Origin::of(selection));
+            }
+            (Command::ChangeMode(request), open) => {
+                // A camera is reopened by identity, as its number may have changed.
+                let known = open.as_ref().and_then(|open| open.told.info.as_ref()?.reopen.clone());
+                self.spec = known.unwrap_or(self.spec.clone());
+                self.open(Origin::new(self.spec.clone(), request));
+            }
+            (Command::WriteProgram(selection), open) => {
+                let seen = open.as_ref().and_then(|open| {
+                    Some(Seen::of(open.latest.as_ref()?.frame.view(), open.told.info.as_ref()?))
+                });
+                let params = self.job.params.clone();
+                self.outlet.answer_later(move || match opencv::program(&selection, seen, &params, None) {
+                    Ok(program) => Update::Program(program),
+                    Err(error) => Update::Outcome(Err(error.to_string())),
+                });
+            }
             (Command::SetJob(job), open) => {
                 open.iter().for_each(|open| open.session.set_job(job.clone()));
                 self.saves.recording(|recorder| recorder.follow(&job.params));
@@ -140,15 +164,27 @@ impl HostThread {
                 self.probing = at;
                 self.send_probe();
             }
-            (Command::ListCameras, _) => self.outlet.answer_later(|| Update::Cameras(camera::offered())),
-            (Command::FindGpu, _) => self.outlet.answer_later(|| Update::Gpu(Gpu::adapter_name())),
+            (Command::ListCameras, _) => self.outlet.answer_later(|| {
+                Update::Cameras(
+                    camera::offered()
+                        .into_iter()
+                        .map(|(spec, found)| (spec.to_string(), found.name))
+                        .collect(),
+                )
+            }),
+            (Command::FindGpu, _) => {
+                self.outlet.answer_later(|| Update::Gpu(Gpu::adapter_name().map_err(|error| error.cause())))
+            }
             (Command::TimeKernels, open) => {
                 let latest = open.as_ref().and_then(|open| open.latest.clone());
                 let sample = move || latest.and_then(|latest| bench::sample(latest).ok()).unwrap_or_default();
                 self.outlet.answer_later(|| Update::Kernels(sample()));
             }
             (Command::ToggleRecording, _) if self.recording.is_some() => self.stop_recording(),
-            (_, None) => {}
+            (Command::Show(_) | Command::Fetch(_), _) | (_, None) => {}
+            (Command::CountUnshown(count), Some(open)) => {
+                open.session.state().lock().statistics.lose(Loss::Display, count, Instant::now())
+            }
             (Command::ToggleRecording, Some(open)) => {
                 let create = |path: &Path| Destination::open(path, Recorder::KIND);
                 let file = export::under_new_name(&self.folder, "recording", "y4m", create);
@@ -157,7 +193,7 @@ impl HostThread {
                         open.session.capture().tap(recorder.tap());
                         self.saves.open().recorder = Some(recorder);
                     }
-                    Err(error) => self.outlet.send(None, Update::Refused(error.to_string())),
+                    Err(error) => self.outlet.send(None, Update::Outcome(Err(error.to_string()))),
                 }
             }
             (Command::Pause(paused), Some(open)) => {
@@ -220,7 +256,8 @@ impl HostThread {
         if self.saves.recording(Recorder::has_failed) == Some(true) {
             self.stop_recording();
         }
-        let recording = self.saves.recording(|recorder| (recorder.path().into(), recorder.progress()));
+        let recording =
+            self.saves.recording(|recorder| (recorder.path().display().to_string(), recorder.progress()));
         if recording != self.recording {
             self.recording.clone_from(&recording);
             self.outlet.send(None, Update::Recording(recording));
@@ -242,7 +279,8 @@ impl HostThread {
             let replaced = self.newest.post((self.opened, result.clone()));
             let is_lost =
                 result.is_new_frame && replaced.is_some_and(|old| old.0 == self.opened && old.1.is_new_frame);
-            state.statistics.lose(Loss::Display, is_lost.into(), Instant::now());
+            let cause = if state.statistics.count(Step::Encode) > 0 { Loss::Link } else { Loss::Display };
+            state.statistics.lose(cause, is_lost.into(), Instant::now());
             updates.push(Update::Events(state.statistics.take_unshown(), state.trend.drain(..).collect()));
         }
         let source = SourceState {

@@ -1,25 +1,24 @@
 //! All that a window can ask of the pipeline, and all that it hears back.
 
-use std::path::PathBuf;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     bench::Comparison,
+    detectors::Output,
     export::Recorded,
-    image::Point,
+    image::{Point, Rect},
     kernels::{Cpu, SimdLevel},
-    pipeline::{Detector, Error, Fault, Job, Probe, Processed, Standings, Status, TrendPoint},
-    source::{
-        Selection, SourceInfo, Spec,
-        camera::{Camera, Control},
-    },
+    pipeline::{Detector, Fault, Job, Probe, Processed, Standings, Status, TrendPoint},
+    source::{Request, Selection, SourceInfo, camera::Control},
     telemetry::{Event, Profile, Span, cpu_name},
 };
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(clippy::large_enum_variant, reason = "only a few are ever queued")]
 pub enum Command {
-    /// Changes to another source, or to another mode of this one.
     Open(Selection),
+    /// Opens the same source again.
+    ChangeMode(Request),
     SetJob(Job),
     Pause(bool),
     Step {
@@ -41,36 +40,79 @@ pub enum Command {
     FindGpu,
     /// Asks for each kernel's time on the latest frame.
     TimeKernels,
+    /// Asks for the OpenCV program, as only the source's own machine can look into its file.
+    WriteProgram(Selection),
+    /// Says what is on show, for a link that sends no more than that.
+    Show(Viewport),
+    /// Asks a board for every plane of the result with this number.
+    Fetch(u64),
+    /// Results that came over a link, and were replaced before the window painted.
+    CountUnshown(u64),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+impl Command {
+    pub fn opens_source(&self) -> bool {
+        matches!(self, Self::Open(_) | Self::ChangeMode(_))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Viewport {
+    pub outputs: Vec<Output>,
+    /// The part of the frame, if not all.
+    pub part: Option<Rect>,
+    /// The frame pixels to a screen pixel.
+    pub coarseness: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProbeAt {
     pub pixel: Point,
     /// Whether the pointer is over A.
     pub pinned: bool,
 }
 
+#[derive(Serialize, Deserialize)]
 pub enum Update {
     /// The newest result. One that was not taken in time is replaced.
+    #[serde(skip)]
     Result(Processed),
+    /// What was fetched, or why it cannot be.
+    #[serde(skip)]
+    Fetched(Result<Processed, String>),
+    /// What is wrong with the link to a board, if anything is.
+    #[serde(skip)]
+    Link(Option<String>),
     Source(SourceState),
     Profile(Profile),
     /// What has happened since the last of these, and the figures of the frames in it.
     Events(Vec<Event>, Vec<TrendPoint>),
     Probe(Option<Probe>),
-    Recording(Option<(PathBuf, Recorded)>),
-    Cameras(Vec<(Spec, Camera)>),
+    Recording(Option<(String, Recorded)>),
+    /// How each is named as a source, and its own name.
+    Cameras(Vec<(String, String)>),
     /// The adapter's name, or why there is none.
-    Gpu(Result<String, Error>),
+    Gpu(Result<String, String>),
     Kernels(Vec<Comparison>),
-    /// A command that could not be carried out.
-    Refused(String),
+    Program(String),
+    /// How a command or a save went.
+    Outcome(Result<String, String>),
     /// The run has reached its limit, or cannot go on.
     Ended(Result<(), Fault>),
 }
 
+impl Update {
+    /// Whether it means nothing once another source has been opened.
+    pub fn is_about_source(&self) -> bool {
+        matches!(
+            self,
+            Self::Result(_) | Self::Source(_) | Self::Profile(_) | Self::Events(..) | Self::Probe(_)
+        )
+    }
+}
+
 /// How the source is doing.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SourceState {
     pub status: Status,
     pub info: Option<SourceInfo>,
@@ -83,7 +125,7 @@ pub struct SourceState {
 }
 
 /// How a run went, and on what.
-#[derive(Default, serde::Serialize)]
+#[derive(Default, Serialize)]
 pub struct Summary {
     #[serde(flatten)]
     pub profile: Profile,

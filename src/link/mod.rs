@@ -2,6 +2,7 @@
 
 mod host;
 mod message;
+pub mod remote;
 
 use std::{
     path::PathBuf,
@@ -12,10 +13,11 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, bounded, unbounded};
 
 use self::host::{HostThread, Outlet};
-pub use self::message::{Command, ProbeAt, SourceState, Summary, Update};
+pub use self::message::{Command, ProbeAt, SourceState, Summary, Update, Viewport};
 use crate::{
     export::Saves,
-    pipeline::{Processed, RunLimit, mailbox::Mailbox},
+    kernels::SimdLevel,
+    pipeline::{Params, Processed, RunLimit, mailbox::Mailbox},
 };
 
 /// The frames in the statistics.
@@ -31,16 +33,57 @@ pub struct Link {
     results: Receiver<(u64, Processed)>,
     opened: u64,
     wake: Wake,
+    pub machine: Machine,
+}
+
+/// What the kernels run on.
+#[derive(Clone, Debug)]
+pub struct Machine {
+    /// What the user calls it, unless it is this one.
+    pub host: Option<String>,
+    /// Its vector levels, narrowest first.
+    pub levels: Vec<SimdLevel>,
+    pub cores: usize,
+    /// Where its relative paths start.
+    pub folder: PathBuf,
+}
+
+impl Machine {
+    fn this_one() -> Self {
+        let (cores, folder) = (Params::default().thread_count(), std::env::current_dir().unwrap_or_default());
+        Self { host: None, levels: SimdLevel::available(), cores, folder }
+    }
+
+    pub fn best_level(&self) -> SimdLevel {
+        self.levels.last().copied().unwrap_or_else(SimdLevel::scalar)
+    }
+}
+
+/// The other end of a [`Link`].
+struct FarEnd {
+    commands: Receiver<Command>,
+    outlet: Outlet,
+    newest: Mailbox<(u64, Processed)>,
 }
 
 impl Link {
+    fn to(machine: Machine) -> (Self, FarEnd) {
+        let ((commands, received), (sent, updates)) = (unbounded(), unbounded());
+        let ((newest, results), wake) = (Mailbox::new(), Wake::default());
+        let outlet = Outlet { updates: sent, wake: Arc::clone(&wake) };
+        (
+            Self { commands, updates, results, opened: 0, wake, machine },
+            FarEnd { commands: received, outlet, newest },
+        )
+    }
+
     /// Has `wake` called whenever there is an update.
     pub fn on_update(&self, wake: impl Fn() + Send + Sync + 'static) {
         self.wake.get_or_init(|| Box::new(wake));
     }
 
     pub fn send(&mut self, command: Command) {
-        self.opened += u64::from(matches!(command, Command::Open(..)));
+        self.opened += u64::from(command.opens_source());
         self.commands.send(command).ok();
     }
 
@@ -64,12 +107,10 @@ pub struct Host {
 impl Host {
     /// Starts with no source. Any recording in `saves` is of the first; later ones go in `folder`.
     pub fn start(limit: RunLimit, saves: Saves, folder: PathBuf) -> (Self, Link) {
-        let ((commands, received), (sent, updates)) = (unbounded(), unbounded());
-        let ((newest, results), (running, stopped), wake) = (Mailbox::new(), bounded(0), Wake::default());
-        let outlet = Outlet { updates: sent, wake: Arc::clone(&wake) };
+        let ((link, FarEnd { commands, outlet, newest }), (running, stopped)) =
+            (Link::to(Machine::this_one()), bounded(0));
         let host = HostThread::new(limit, saves, folder, outlet, newest);
-        let thread = std::thread::spawn(move || host.serve(&received, &stopped));
-        (Self { running, thread }, Link { commands, updates, results, opened: 0, wake })
+        (Self { running, thread: std::thread::spawn(move || host.serve(&commands, &stopped)) }, link)
     }
 
     /// Closes the source, and says how it went.

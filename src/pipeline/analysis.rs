@@ -48,12 +48,14 @@ pub struct Analysis {
     /// The GPU's upload, compute and readback times, if it found the extremes.
     pub gpu_times: Option<[Duration; 3]>,
     /// The frame as planes of bytes, if it is wanted and cannot be shown as it is.
-    pub(super) picture: Option<Frame>,
+    pub(crate) picture: Option<Frame>,
+    /// Whether the planes have come from a board only well enough to look at. The figures are always exact.
+    pub(crate) is_preview: bool,
     pub(super) past: Past,
 }
 
 /// Whether a frame's colours are anything but bytes that can be looked up.
-pub(super) fn needs_converting(format: PixelFormat) -> bool {
+pub(crate) fn needs_converting(format: PixelFormat) -> bool {
     format.depth() != Depth::Byte || format.site(0, 0).is_some()
 }
 
@@ -77,6 +79,7 @@ impl Default for Analysis {
             waveform: PlaneBuf::default(),
             gpu_times: None,
             picture: None,
+            is_preview: false,
             past: Past::default(),
         }
     }
@@ -125,7 +128,7 @@ impl Analysis {
 
     /// The analysed `frame` with a byte for each colour, unless that needed [`Wanted`](super::Wanted) to ask.
     pub fn picture<'a>(&'a self, frame: FrameView<'a>) -> Option<FrameView<'a>> {
-        if needs_converting(frame.format()) { self.picture.as_ref().map(Frame::view) } else { Some(frame) }
+        self.picture.as_ref().map(Frame::view).or((!needs_converting(frame.format())).then_some(frame))
     }
 
     /// The shares of the region that are at or below `black`, and at or above `white`.

@@ -8,7 +8,7 @@ use super::{RunState, Status};
 const PATIENCE: Duration = Duration::from_secs(10);
 
 /// Where a run is to stop by itself.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct RunLimit {
     /// After this many frames have been processed.
     pub frames: Option<u64>,
@@ -24,7 +24,7 @@ impl RunLimit {
 }
 
 /// Why a run ended without what it was asked for.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[error("{0}")]
 pub(crate) struct Fault(pub String);
 

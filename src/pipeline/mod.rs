@@ -29,6 +29,7 @@ mod side;
 mod state;
 mod trend;
 
+pub(crate) use analysis::needs_converting;
 pub use analysis::{Analysis, Report};
 pub use analyzer::Analyzer;
 pub(crate) use capture::{Arrival, Captured, Delivery, Tap};
@@ -61,4 +62,17 @@ pub enum Error {
     /// The detector panicked, with this message.
     #[error("the {0} detector crashed: {1}")]
     Crashed(Detector, String),
+    /// The board that runs the kernels has refused the parameters, with this message.
+    #[error("{0}")]
+    Board(String),
+}
+
+impl Error {
+    /// What went wrong, without what it was that failed.
+    pub(crate) fn cause(&self) -> String {
+        match self {
+            Self::Gpu(cause) | Self::Crashed(_, cause) | Self::Board(cause) => cause.clone(),
+            Self::Kernel(error) => error.to_string(),
+        }
+    }
 }

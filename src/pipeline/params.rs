@@ -87,7 +87,7 @@ pub struct Params {
     #[arg(long, value_name = "N", help_heading = "Computation")]
     pub threads: Option<usize>,
     /// The instruction set: neon, sse2, sse4.2, avx2, avx512, or scalar for none; the best unless given
-    #[arg(long, value_name = "LEVEL", help_heading = "Computation")]
+    #[arg(long, value_name = "LEVEL", help_heading = "Computation", value_parser = SimdLevel::of_any_cpu)]
     pub simd: Option<SimdLevel>,
     /// Where min/max location runs
     #[arg(long, default_value_t, value_name = "DEVICE", value_parser = choices::<MinMaxDevice>(), help_heading = "Computation")]
@@ -138,6 +138,11 @@ impl Params {
     /// `cpu` with these parameters' SIMD level and threads. It keeps its threads if their number is right.
     pub fn configure(&self, cpu: Cpu) -> Result<Cpu> {
         cpu.with_simd(self.simd.unwrap_or_else(SimdLevel::best)).with_threads(self.thread_count())
+    }
+
+    /// Takes from `other` what belongs to a machine, and changes no result.
+    pub(crate) fn compute_as(&mut self, other: &Self) {
+        (self.threads, self.simd, self.minmax) = (other.threads, other.simd, other.minmax);
     }
 
     /// The channel that is analysed, with `auto` as the detector has it.

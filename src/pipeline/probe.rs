@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// The values at one pixel.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Probe {
     /// The pixel, in the channel's plane.
     pub point: Point,

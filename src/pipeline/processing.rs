@@ -139,6 +139,7 @@ impl ProcessingThread {
             compared_ms,
             race,
             is_new_frame,
+            serial: None,
         });
         self.state.announce(|state| {
             state.progress.processed += u64::from(is_new_frame);

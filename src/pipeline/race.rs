@@ -22,11 +22,12 @@ const ONLY_HEAT: Duration = Duration::from_millis(20);
 const WARMING: Duration = Duration::from_millis(25);
 
 /// How the race stands. The times are for one frame.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 pub struct Standings {
     /// The CPU's name.
     pub cpu: String,
     /// The instruction set that the plain loops are up against.
+    #[serde(deserialize_with = "level_of_any_cpu")]
     pub simd: SimdLevel,
     /// The threads of the last lane.
     pub cores: usize,
@@ -40,6 +41,11 @@ pub struct Standings {
     pub frames: u64,
     /// Those of them in which any plane or figure differed between the lanes.
     pub differing: u64,
+}
+
+fn level_of_any_cpu<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<SimdLevel, D::Error> {
+    SimdLevel::of_any_cpu(&<String as serde::Deserialize>::deserialize(deserializer)?)
+        .map_err(serde::de::Error::custom)
 }
 
 #[derive(Default)]

@@ -10,7 +10,7 @@ use super::{
 };
 
 /// What the processing thread does with each frame.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Job {
     /// The parameters.
     pub params: Params,
@@ -39,6 +39,8 @@ pub struct Processed {
     pub race: Option<Result<Standings, Error>>,
     /// False if this is the last frame again, under a new job.
     pub is_new_frame: bool,
+    /// Its number on the link, if it has come from a board.
+    pub(crate) serial: Option<u64>,
 }
 
 impl Processed {

@@ -17,7 +17,7 @@ use crate::{
 };
 
 /// How the source is doing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Status {
     /// It is being opened.
     #[default]

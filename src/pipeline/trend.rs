@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Analysis;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct TrendPoint {
     /// By the source's own clock, which a seek or a loop sets back.
     pub time: Duration,

@@ -105,7 +105,7 @@ pub struct Packet {
 }
 
 /// The sorts of source, which differ in who sets the pace.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Kind {
     /// Sends frames in its own time, and may go away and come back.
     Camera,
@@ -125,7 +125,7 @@ impl Kind {
 }
 
 /// A description of an open source.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct SourceInfo {
     /// A name to show.
     pub name: String,
@@ -138,6 +138,7 @@ pub struct SourceInfo {
     /// The frames in a file. For compressed ones this is an estimate until the end has been read.
     pub frame_count: Option<u64>,
     /// How to open this same source again after a fault.
+    #[serde(skip)]
     pub reopen: Option<Spec>,
     /// Something about the source that the user should know.
     pub notice: Option<String>,

@@ -147,6 +147,25 @@ impl Serialize for Mode {
     }
 }
 
+impl<'de> Deserialize<'de> for Mode {
+    /// The rate comes back to a thousandth.
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        struct Fields {
+            format: Encoding,
+            width: u16,
+            height: u16,
+            fps: Option<f64>,
+        }
+        let Fields { format, width, height, fps } = Fields::deserialize(deserializer)?;
+        Ok(Self {
+            encoding: format,
+            size: Size::new(width.into(), height.into()),
+            rate: fps.and_then(|fps| fps.to_string().parse().ok()),
+        })
+    }
+}
+
 /// The camera mode wanted, or the layout of raw input.
 #[derive(Clone, Copy, Debug, Default, PartialEq, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Source")]

@@ -9,11 +9,12 @@ use super::{Pattern, Request, Spec, camera::Setting, registered};
 use crate::text::list;
 
 /// A source, with the mode and the controls that are wanted of it.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
+#[derive(Clone, Debug, Default, PartialEq, clap::Args, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Selection {
     /// camera:N, libcamera:N, a URL, gst:PIPELINE, demo, pattern:NAME, a file, a folder, or - for standard input
     #[arg(value_parser = OsStringValueParser::new().try_map(Spec::parse), value_hint = clap::ValueHint::FilePath)]
     #[arg(long_help = source_help())]
+    #[serde(with = "as_typed")]
     pub source: Option<Spec>,
     #[command(flatten)]
     pub request: Request,
@@ -70,4 +71,25 @@ fn are_alike(one: &Spec, other: &Spec) -> bool {
         other => discriminant(other),
     };
     sort(one) == sort(other)
+}
+
+/// A source as it would be typed, with any password, for the machine that is to open it.
+mod as_typed {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+
+    use super::Spec;
+
+    pub fn serialize<S: Serializer>(source: &Option<Spec>, serializer: S) -> Result<S::Ok, S::Error> {
+        let typed = |spec: &Spec| match spec {
+            Spec::Network(url) => url.with_secrets().into(),
+            Spec::Gstreamer(pipeline) => format!("gst:{pipeline}"),
+            other => other.argument(),
+        };
+        source.as_ref().map(typed).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Spec>, D::Error> {
+        let typed = Option::<String>::deserialize(deserializer)?;
+        typed.map(|typed| Spec::parse(typed.into()).map_err(Error::custom)).transpose()
+    }
 }

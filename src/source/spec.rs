@@ -71,16 +71,20 @@ impl Spec {
         })
     }
 
-    /// What names this source on any command line, in any folder. A password is masked.
+    /// What names this source on a command line. A password is masked.
     pub(crate) fn argument(&self) -> String {
         match self {
             Self::Automatic => "camera:auto".into(),
             // A bare name could pass for a flag, a subcommand or a built-in source.
-            Self::File(path) => {
-                std::path::absolute(path).unwrap_or(Path::new(".").join(path)).display().to_string()
-            }
+            Self::File(path) if path.has_root() || path.starts_with(".") => path.display().to_string(),
+            Self::File(path) => format!("./{}", path.display()),
             other => other.to_string(),
         }
+    }
+
+    /// The same source for a program that does not work in `folder`.
+    pub(crate) fn seen_from(self, folder: &Path) -> Self {
+        if let Self::File(path) = self { Self::File(folder.join(path).components().collect()) } else { self }
     }
 
     /// Whether it gives frames whenever they are asked for, unlike a camera or a pipe.

@@ -17,7 +17,7 @@ const UNDER_VOLTAGE: u32 = 0b1;
 const SLOWED: u32 = 0b1110;
 
 /// Why the CPU is being slowed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Throttle {
     /// It is too hot.
@@ -27,7 +27,7 @@ pub enum Throttle {
 }
 
 /// How the CPU is doing, as far as the system says.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, serde::Deserialize)]
 pub struct Health {
     /// How busy all cores are, with any program.
     pub load_percent: Option<f64>,

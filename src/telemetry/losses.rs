@@ -5,7 +5,17 @@ use std::time::Duration;
 use strum::VariantArray;
 
 /// Why a frame did not get through. [`Losses`] has a field for each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 #[allow(missing_docs, reason = "the fields say it")]
 pub enum Loss {
@@ -14,11 +24,12 @@ pub enum Loss {
     Outage,
     Decode,
     Processing,
+    Link,
     Display,
 }
 
 /// Frames that did not get through, by cause.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Losses {
     /// Gaps in the driver's sequence numbers.
     pub driver: u64,
@@ -30,6 +41,8 @@ pub struct Losses {
     pub decode: u64,
     /// Replaced by a newer frame before processing was free.
     pub processing: u64,
+    /// Replaced by a newer result before the link to a remote window was free.
+    pub link: u64,
     /// Replaced by a newer result before the window painted.
     pub display: u64,
 }
@@ -42,8 +55,13 @@ impl Losses {
             Loss::Outage => &mut self.outage,
             Loss::Decode => &mut self.decode,
             Loss::Processing => &mut self.processing,
+            Loss::Link => &mut self.link,
             Loss::Display => &mut self.display,
         }
+    }
+
+    pub(crate) fn limit_to(&mut self, most: u64) {
+        self.by_cause().for_each(|(cause, count)| *self.of(cause) = count.min(most));
     }
 
     /// Each cause with its count.
@@ -66,7 +84,7 @@ impl std::fmt::Display for Losses {
 }
 
 /// The times when a source was away, or gave no frame for far longer than its rate explains.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Outages {
     /// How many there were.
     pub count: u64,
@@ -92,7 +110,7 @@ impl std::fmt::Display for Outages {
 }
 
 /// The times when a source was several frames late, but for less than an outage.
-#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Stalls {
     /// How many there were.
     pub count: u64,

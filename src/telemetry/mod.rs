@@ -1,6 +1,7 @@
 //! What a run costs and loses, and what limits it. Nothing here steers the run.
 
 mod advice;
+mod as_age;
 mod event;
 mod gate;
 mod health;

@@ -28,7 +28,7 @@ pub(crate) struct Conditions<'a> {
 }
 
 /// Frame rates, times and losses, with a verdict.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize, serde::Deserialize)]
 pub struct Profile {
     /// The source's name.
     pub source: String,

@@ -20,6 +20,10 @@ pub enum Step {
     GpuReadback,
     /// The race, while the window shows it.
     Race,
+    /// Scaling and compressing for a remote window.
+    Encode,
+    /// The time that this takes on the link, without the link's delay.
+    Send,
     /// Laying out the window.
     Interface,
     /// Handing the visible planes to the GPU.
@@ -31,7 +35,7 @@ pub enum Step {
 }
 
 impl Step {
-    pub(crate) const ALL: [Self; 11] = {
+    pub(crate) const ALL: [Self; 13] = {
         use Step::*;
         [
             CaptureWait,
@@ -41,6 +45,8 @@ impl Step {
             GpuCompute,
             GpuReadback,
             Race,
+            Encode,
+            Send,
             Interface,
             Upload,
             Paint,
@@ -58,6 +64,8 @@ impl Step {
             Self::GpuCompute => "GPU compute",
             Self::GpuReadback => "GPU readback",
             Self::Race => "race",
+            Self::Encode => "encode",
+            Self::Send => "send",
             Self::Interface => "interface",
             Self::Upload => "upload",
             Self::Paint => "paint",
@@ -67,13 +75,14 @@ impl Step {
 }
 
 /// One step of one frame.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Span {
     /// The step.
     pub step: Step,
     /// The frame's index.
     pub frame: u64,
     /// When it began.
+    #[serde(with = "super::as_age")]
     pub start: Instant,
     /// How long it took.
     pub duration: Duration,

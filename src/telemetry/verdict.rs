@@ -17,7 +17,7 @@ const ON_TIME: f64 = 0.9;
 const NEGLIGIBLE: f64 = 0.03;
 
 /// The part of the way that sets the frame rate.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Limit {
     /// Every frame that comes is shown.
@@ -27,12 +27,14 @@ pub enum Limit {
     Decode,
     /// The kernels.
     Processing,
+    /// The way to a remote window.
+    Link,
     /// The window.
     Display,
 }
 
 /// Why the frame rate is what it is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Cause {
     /// Nothing is wrong: the source sets the pace.
@@ -58,6 +60,10 @@ pub enum Cause {
     Throttling,
     /// The race takes its time.
     Race,
+    /// Pictures for a remote window take too long to make.
+    Encode,
+    /// They take too long to send.
+    Link,
     /// The window cannot paint every result.
     Display,
 }
@@ -121,8 +127,16 @@ impl<'a> Evidence<'a> {
         let (overload, slow_source) = (self.overload(), self.slow_source());
         let is_undecoded = slow_source.as_ref().is_some_and(|finding| finding.0 == Limit::Decode);
         let stalls = self.stalling().filter(|_| !is_undecoded);
-        let all =
-            [overload, self.display(), self.corruption(), self.driver(), self.outage(), stalls, slow_source];
+        let all = [
+            overload,
+            self.link(),
+            self.display(),
+            self.corruption(),
+            self.driver(),
+            self.outage(),
+            stalls,
+            slow_source,
+        ];
         let mut findings: Vec<_> = all.into_iter().flatten().collect();
         if findings.is_empty() {
             findings.push(self.pace());
@@ -202,8 +216,24 @@ impl<'a> Evidence<'a> {
         })
     }
 
+    fn link(&self) -> Option<Finding> {
+        let (sent, done) = (self.rate(Step::Encode), self.rate(Step::Processing));
+        let (encoding, sending) = (self.median(Step::Encode), self.median(Step::Send));
+        let (cause, why) = match encoding * sent > 600.0 {
+            true => (Cause::Encode, format!("encoding one takes {encoding:.1} ms")),
+            false if sending * sent > 600.0 => (Cause::Link, format!("sending one takes {sending:.0} ms")),
+            false => (Cause::Link, "each waits for the link's round trip".into()),
+        };
+        let sentence = format!(
+            "The link carries {sent:.0} of the board's {done:.0} frames a second, as {why}. The board's figures are not affected."
+        );
+        (sent < KEEPING_UP * done && self.lost.link > 2).then_some((Limit::Link, cause, sentence))
+    }
+
     fn display(&self) -> Option<Finding> {
-        let (shown, done) = (self.profile.fps, self.rate(Step::Processing));
+        let last_before =
+            if self.statistics.count(Step::Encode) > 0 { Step::Encode } else { Step::Processing };
+        let (shown, done) = (self.profile.fps, self.rate(last_before));
         (shown < KEEPING_UP * done.min(self.profile.source_fps) && self.lost.display > 2).then(|| {
             let advice = "try fewer tiles, a smaller window, or a faster screen";
             (

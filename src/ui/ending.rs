@@ -8,6 +8,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Settings, SettingsFile};
+use crate::pipeline::Params;
 
 /// What the window leaves behind. It is kept up to date, as there may be no last pass.
 #[derive(Clone, Default)]
@@ -17,12 +18,19 @@ pub struct Ending(Arc<Mutex<Latest>>);
 struct Latest {
     failure: Option<String>,
     settings: Option<(SettingsFile, Settings)>,
+    computation: Option<Params>,
 }
 
 impl Ending {
     /// Remembers the settings in `file` at the end. They are `settings` until the window has others.
-    pub fn remembering(file: SettingsFile, settings: &Settings) -> Self {
-        Self(Arc::new(Mutex::new(Latest { settings: Some((file, settings.clone())), ..Latest::default() })))
+    ///
+    /// With a `computation`, its way to compute is remembered instead of theirs, which is a board's.
+    pub fn remembering(file: SettingsFile, settings: &Settings, computation: Option<Params>) -> Self {
+        Self(Arc::new(Mutex::new(Latest {
+            settings: Some((file, settings.clone())),
+            computation,
+            failure: None,
+        })))
     }
 
     pub(super) fn update(&self, settings: &Settings) {
@@ -36,7 +44,11 @@ impl Ending {
 
     /// Saves the settings, and says what went wrong, if anything did.
     pub fn finish(&self) -> anyhow::Result<()> {
-        let Latest { failure, settings } = std::mem::take(&mut *self.0.lock());
+        let Latest { failure, mut settings, computation } = std::mem::take(&mut *self.0.lock());
+        settings
+            .iter_mut()
+            .zip(&computation)
+            .for_each(|((_, settings), own)| settings.params.compute_as(own));
         let remembered = settings.map_or(Ok(()), |(file, settings)| file.save(&settings));
         failure.map_or(Ok(()), |why| Err(anyhow::Error::msg(why)))?;
         remembered.map_err(|error| anyhow::anyhow!("the settings are not remembered: {error}"))

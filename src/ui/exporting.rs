@@ -1,6 +1,6 @@
 //! Taking away what the stage shows: snapshots, the clipboard, pictures and videos.
 
-use std::{path::Path, time::Instant};
+use std::{collections::VecDeque, io, path::Path, time::Instant};
 
 use eframe::{egui::ColorImage, egui_wgpu::RenderState};
 
@@ -11,7 +11,11 @@ use super::{
     stage::{self, Scene},
     tiles::View,
 };
-use crate::export::{self, Destination, Picture, Video, under_new_name};
+use crate::{
+    export::{self, Destination, Picture, Video, under_new_name},
+    link::Command,
+    pipeline::Processed,
+};
 
 pub struct Exporter {
     state: RenderState,
@@ -20,6 +24,8 @@ pub struct Exporter {
     /// The stage as it was last laid out.
     pub format: Format,
     filming: Option<Filming>,
+    /// The tiles of each snapshot whose frame a board has yet to send.
+    fetching: VecDeque<Picture>,
 }
 
 /// A video that has its first picture.
@@ -36,7 +42,11 @@ struct Filming {
 impl Exporter {
     pub fn new(state: &RenderState, settings: &Settings) -> Self {
         let format = Format { points: settings.window_size.into(), pixels_per_point: 1.0 };
-        Self { state: state.clone(), offscreen: None, format, filming: None }
+        Self { state: state.clone(), offscreen: None, format, filming: None, fetching: VecDeque::new() }
+    }
+
+    pub fn is_fetching(&self) -> bool {
+        !self.fetching.is_empty()
     }
 
     pub fn filming_since(&self) -> Option<Instant> {
@@ -70,9 +80,40 @@ impl Workbench {
 
     pub(super) fn snapshot(&mut self) {
         let Some((tiles, latest)) = self.picture().zip(self.live.source.latest.clone()) else { return };
-        let (Ok(shown), parent) = (latest.analysis, self.folders.output.clone()) else { return };
+        let Some(serial) = latest.serial else { return self.save_snapshot(latest, tiles) };
+        self.exporter.fetching.push_back(tiles);
+        self.live.send(Command::Fetch(serial));
+        self.tell(Message::good("Fetching the exact frame for the snapshot…"));
+    }
+
+    pub(super) fn save_fetched(&mut self, result: Result<Processed, String>) {
+        match (self.exporter.fetching.pop_front(), result) {
+            (Some(tiles), Ok(whole)) => self.save_snapshot(whole, tiles),
+            (_, Err(why)) => {
+                let (folder, cause) = (
+                    self.folders.output.clone(),
+                    io::Error::other(format!("there is no snapshot, as {why}")),
+                );
+                self.saves.spawn(move || Err(export::Error::writing(&folder)(cause)), self.waker());
+            }
+            (None, Ok(_)) => {}
+        }
+    }
+
+    /// A result from a board has every plane already.
+    fn save_snapshot(&mut self, result: Processed, tiles: Picture) {
+        let parent = self.folders.output.clone();
         let save = move || {
-            let folder = export::snapshot(&parent, &latest.frame, &latest.job.params, &shown, &tiles)?;
+            let (Processed { frame, job, analysis, serial, .. }, failed) =
+                (result, |error| export::Error::writing(&parent)(io::Error::other(error)));
+            let shown = analysis.map_err(failed)?;
+            let whole = serial
+                .is_none()
+                .then(|| export::every_plane(&frame, &job.params, &shown))
+                .transpose()
+                .map_err(failed)?;
+            let folder =
+                export::snapshot(&parent, &frame, &job.params, whole.as_ref().unwrap_or(&shown), &tiles)?;
             Ok(format!("Saved the snapshot in {}.", folder.display()))
         };
         self.saves.spawn(save, self.waker());

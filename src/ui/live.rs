@@ -1,20 +1,14 @@
 //! The window's side of the link: what it has asked of the pipeline, and the latest that it has heard.
 
-use std::{
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
 use super::{timeline::Timeline, trend::Trend};
 use crate::{
     bench::Comparison,
     export::Recorded,
-    link::{Command, Link, ProbeAt, SourceState, Update},
-    pipeline::{Error, Job, Probe, Processed},
-    source::{
-        Kind, Request, Selection, Spec,
-        camera::{Camera, Setting},
-    },
+    link::{Command, Link, Machine, ProbeAt, SourceState, Update, Viewport},
+    pipeline::{Job, Probe, Processed},
+    source::{Kind, Request, Selection, Spec, camera::Setting},
     telemetry::{Profile, Span, Step},
 };
 
@@ -44,14 +38,6 @@ impl Current {
         self.state.info.as_ref().map(|info| info.kind)
     }
 
-    /// What would open this source as it is now.
-    pub fn selection(&self) -> Selection {
-        Selection {
-            controls: Setting::of_changed(&self.state.controls),
-            ..Selection::new(self.spec.clone(), self.request)
-        }
-    }
-
     pub fn shown(&self) -> Option<u64> {
         self.latest.as_ref().map(|latest| latest.frame.index())
     }
@@ -73,15 +59,18 @@ pub struct Live {
     pub generation: u64,
     /// How far the recording has got, and when it began.
     pub recording: Option<(Recorded, Instant)>,
-    pub last_recording: Option<PathBuf>,
-    pub cameras: Vec<(Spec, Camera)>,
-    pub gpu: Answer<Result<String, Error>>,
+    pub last_recording: Option<String>,
+    pub cameras: Vec<(String, String)>,
+    pub gpu: Answer<Result<String, String>>,
     pub kernels: Vec<Comparison>,
     /// When the kernels were last timed, and on which result.
     kernels_timed: Answer<Instant>,
     kernels_generation: u64,
     job: Option<Job>,
     probing: Option<ProbeAt>,
+    viewport: Option<Viewport>,
+    /// What is wrong with the link to a board.
+    pub link_trouble: Option<String>,
 }
 
 impl Live {
@@ -101,7 +90,20 @@ impl Live {
             kernels_generation,
             job,
             probing,
+            viewport: None,
+            link_trouble: None,
         }
+    }
+
+    pub fn machine(&self) -> &Machine {
+        &self.link.machine
+    }
+
+    /// What would open the source as it is now, from any folder of its machine.
+    pub fn selection(&self) -> Selection {
+        let Current { spec, request, state, .. } = &self.source;
+        let source = Some(spec.clone().seen_from(&self.machine().folder));
+        Selection { source, request: *request, controls: Setting::of_changed(&state.controls) }
     }
 
     /// Takes in the updates, and passes on those that the window has to act on.
@@ -144,7 +146,10 @@ impl Live {
                 Update::Kernels(kernels) => {
                     (self.kernels, self.kernels_timed) = (kernels, Answer::Given(Instant::now()))
                 }
-                Update::Refused(_) | Update::Ended(_) => news.push(update),
+                Update::Link(trouble) => self.link_trouble = trouble,
+                Update::Fetched(_) | Update::Program(_) | Update::Outcome(_) | Update::Ended(_) => {
+                    news.push(update)
+                }
             }
         }
         news
@@ -166,6 +171,13 @@ impl Live {
                 true
             }
             Command::SetJob(job) => differs(&mut self.job, &Some(job.clone())),
+            Command::Show(viewport) => {
+                self.link.machine.host.is_some() && differs(&mut self.viewport, &Some(viewport.clone()))
+            }
+            &Command::ChangeMode(request) => {
+                self.source = Current { spec: self.source.spec.clone(), request, ..Current::default() };
+                true
+            }
             Command::Probe(at) => differs(&mut self.probing, at),
             Command::Pause(paused) => differs(&mut self.source.paused, paused),
             Command::FindGpu if matches!(self.gpu, Answer::Unasked) => {

@@ -35,17 +35,14 @@ pub use settings_file::SettingsFile;
 pub use stop::Quit;
 use workbench::Workbench;
 
-use crate::{
-    export::Saves,
-    link::Link,
-    pipeline::Detector,
-    source::{self, Selection},
-};
+use crate::{export::Saves, link::Link, source::Selection};
 
 /// What the window starts with, and when it stops.
 pub struct Launch {
     /// Its way to the pipeline.
     pub link: Link,
+    /// The arguments that say where that pipeline runs.
+    pub place: Vec<String>,
     /// The first source.
     pub selection: Selection,
     /// The parameters and the layout.
@@ -62,11 +59,4 @@ pub struct Launch {
     pub ending: Ending,
     /// Stops the window from another thread.
     pub quit: Quit,
-}
-
-/// This program's own name, if it has detectors or sources that framescope lacks.
-fn program_name() -> Option<String> {
-    let is_extended =
-        !Detector::all().into_iter().all(Detector::is_built_in) || !source::registered().is_empty();
-    Some(std::env::current_exe().ok().filter(|_| is_extended)?.file_stem()?.to_string_lossy().into())
 }

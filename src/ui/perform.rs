@@ -6,13 +6,10 @@ use super::{
     Settings, Workbench,
     action::{Action, Scope},
     panels::{Chooser, Message},
-    program_name,
 };
 use crate::{
-    export::{
-        self, Destination, FileKind,
-        opencv::{self, Seen},
-    },
+    detectors::program_name,
+    export::{self, Destination, FileKind},
     link::Command,
     pipeline::{
         MinMaxDevice, Params,
@@ -61,15 +58,14 @@ impl Workbench {
             Action::SidePanel => settings.side_panel ^= true,
             Action::Scopes => settings.scopes ^= true,
             Action::Theme => settings.dark ^= true,
-            Action::ChooseFile => self.panels.chooser = Some(Chooser::beside(&source.spec)),
+            Action::ChooseFile => {
+                self.panels.chooser = Some(Chooser::new(&source.spec, self.live.machine().host.clone()))
+            }
             Action::OpenFile(path) => self.open_file(&path),
             Action::Open(selection) => self.open(selection),
             Action::ChangeMode(request) => {
-                // A camera is reopened by identity, as its number may have changed.
-                let (named, reopen) =
-                    (source.spec.clone(), source.state.info.as_ref().and_then(|info| info.reopen.clone()));
-                self.open(Selection::new(reopen.unwrap_or(named.clone()), request));
-                self.live.source.spec = named;
+                self.live.send(Command::ChangeMode(request));
+                self.view.fit();
             }
             Action::SavePreset(path, scope) => self.save_preset(&path, scope),
             Action::Snapshot => self.snapshot(),
@@ -78,14 +74,19 @@ impl Workbench {
             Action::ExportVideo => self.toggle_video(),
             Action::Record => self.live.send(Command::ToggleRecording),
             Action::Replay => {
-                self.live.last_recording.clone().into_iter().for_each(|path| self.open_file(&path))
+                let recording = self
+                    .live
+                    .last_recording
+                    .clone()
+                    .map(|path| Selection::new(Spec::File(path.into()), source.request.afresh()));
+                recording.into_iter().for_each(|recording| self.open(recording));
             }
             Action::CopyCommandLine => {
-                let line = command_line(&self.setup());
+                let line = command_line(&self.setup(), &self.place);
                 self.tell(Message::good(format!("Copied: {line}")));
                 self.context.copy_text(line);
             }
-            Action::CopyOpenCv => self.copy_opencv(),
+            Action::CopyOpenCv => self.live.send(Command::WriteProgram(self.live.selection())),
             Action::Send(command) => self.live.send(command),
             Action::Help => self.panels.help ^= true,
             Action::Quit => self.stop.quit.request(),
@@ -113,22 +114,14 @@ impl Workbench {
         self.tell(Message::good(message));
     }
 
-    fn copy_opencv(&mut self) {
-        let (source, params) = (&self.live.source, &self.settings.params);
-        let frame = source.latest.as_ref().map(|latest| latest.frame.view());
-        let seen = frame.zip(source.state.info.as_ref()).map(|(frame, info)| Seen::of(frame, info));
-        match opencv::program(&source.selection(), seen, params, None) {
-            Ok(program) => {
-                self.context.copy_text(program);
-                self.tell(Message::good("Copied a Python program that does the same with OpenCV."));
-            }
-            Err(error) => self.tell(Message::bad(error)),
-        }
-    }
-
     /// Loads a preset, or changes to any other file in the mode that it picks for itself.
     fn open_file(&mut self, path: &Path) {
         if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml")) {
+            if let Some(host) = &self.live.machine().host {
+                return self.tell(Message::bad(format!(
+                    "That file is on this machine. Copy it to {host}, and open it there by its name."
+                )));
+            }
             return self.open(Selection::new(Spec::File(path.into()), self.live.source.request.afresh()));
         }
         let loaded = Setup::load(path).map(|setup| self.take_up(setup));
@@ -147,13 +140,13 @@ impl Workbench {
         match selection.source {
             Some(_) => self.open(selection),
             None if selection == Selection::default() => {}
-            None => self.open(selection.over(self.live.source.selection())),
+            None => self.open(selection.over(self.live.selection())),
         }
     }
 
     fn setup(&self) -> Setup {
         Setup {
-            selection: self.live.source.selection(),
+            selection: self.live.selection(),
             params: self.settings.params.clone(),
             layout: self.settings.layout(),
         }
@@ -182,9 +175,9 @@ impl Workbench {
 }
 
 /// The command that starts with `setup`, whatever is remembered by then. It is quoted for a POSIX shell.
-fn command_line(setup: &Setup) -> String {
+fn command_line(setup: &Setup, place: &[String]) -> String {
     let (program, arguments) =
         (program_name().unwrap_or("framescope".into()), setup.to_arguments(&Settings::default().layout()));
-    let words = [&program].into_iter().chain(&arguments).map(String::as_str).chain(["--fresh"]);
+    let words = [&program].into_iter().chain(place).chain(&arguments).map(String::as_str).chain(["--fresh"]);
     shlex::try_join(words).unwrap_or_default()
 }

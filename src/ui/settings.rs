@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use directories::UserDirs;
 use serde::{Deserialize, Serialize};
 
 use super::{mapping::Orientation, trend::Figure};
 use crate::{
-    detectors::{MAGNITUDE, Output},
+    detectors::{Look, MAGNITUDE, Output},
+    export,
     pipeline::{
         Params, Wanted,
         preset::{
@@ -257,6 +257,18 @@ impl Settings {
         [(Part::Side, &mut self.side_panel), (Part::Scopes, &mut self.scopes)]
     }
 
+    /// The outputs whose pixels are on show, in tiles or in their overlays.
+    pub(super) fn drawn(&self) -> Vec<Output> {
+        let (shown, Overlays { results, zebra, focus, .. }) = (self.shown(), self.overlays);
+        let over_picture = [(results, Output::RESULT), (zebra, Output::CHANNEL), (focus, MAGNITUDE)];
+        let overlays = over_picture
+            .into_iter()
+            .filter_map(|(is_on, output)| (is_on && shown.contains(&Output::PICTURE)).then_some(output));
+        let has_ghost =
+            shown.iter().any(|output| matches!(output.look(), Some(Look::Marks | Look::GradedMarks)));
+        shown.iter().copied().chain(overlays).chain(has_ghost.then_some(Output::CHANNEL)).collect()
+    }
+
     /// The planes and scopes that are on show.
     pub(super) fn wanted(&self, pinned: Option<&Params>) -> Wanted {
         let (mut wanted, scopes) = (Wanted::default(), self.shows_scopes());
@@ -285,8 +297,6 @@ pub struct Folders {
 
 impl Default for Folders {
     fn default() -> Self {
-        let pictures = UserDirs::new()
-            .map(|user| user.picture_dir().map_or(user.home_dir().join("Pictures"), Into::into));
-        Self { presets: PresetFolder::default(), output: pictures.unwrap_or_default().join("framescope") }
+        Self { presets: PresetFolder::default(), output: export::usual_folder() }
     }
 }

@@ -33,7 +33,8 @@ struct Reading {
 impl SettingsFile {
     /// This user's. A program with detectors of its own has its own file, as framescope would refuse their keys.
     pub fn usual() -> Option<Self> {
-        let name = super::program_name().map_or("window.json".into(), |name| format!("window.{name}.json"));
+        let name = crate::detectors::program_name()
+            .map_or("window.json".into(), |name| format!("window.{name}.json"));
         Some(Self(config_folder()?.join(name)))
     }
 

@@ -70,8 +70,8 @@ impl Stop {
         self.is_stopping() && std::mem::take(&mut self.owes_exports)
     }
 
-    /// Moves towards closing, if that has been asked for.
-    pub fn advance(&mut self, context: &Context, saves: &Saves) {
+    /// Moves towards closing, if that has been asked for, unless the window `is_busy`.
+    pub fn advance(&mut self, context: &Context, saves: &Saves, is_busy: bool) {
         if context.input(|input| input.viewport().close_requested()) {
             self.quit.request();
         }
@@ -79,7 +79,7 @@ impl Stop {
             return;
         }
         context.request_repaint();
-        let must_wait = self.wants_screenshot && self.is_taking_screenshot(context, saves);
+        let must_wait = is_busy || self.wants_screenshot && self.is_taking_screenshot(context, saves);
         context.send_viewport_cmd(if must_wait {
             ViewportCommand::CancelClose
         } else {

@@ -21,7 +21,7 @@ use super::{
 use crate::{
     Error as KernelError,
     export::Saves,
-    link::{Command, Update},
+    link::{Command, Update, Viewport},
     pipeline::{Error, Job, MinMaxDevice, Params, Processed},
 };
 
@@ -31,6 +31,8 @@ pub struct Workbench {
     pub(super) settings: Settings,
     pub(super) folders: Folders,
     pub(super) live: Live,
+    /// The arguments that say where the pipeline runs.
+    pub(super) place: Vec<String>,
     /// The parameters pinned as A.
     pub(super) pinned: Option<Params>,
     /// The settings to go back to, during a presentation.
@@ -55,7 +57,7 @@ impl Workbench {
         let (canvas, exporter) = (Canvas::new(graphics), Exporter::new(graphics, &launch.settings));
         theme::install(&context);
         let stop = Stop::new(&context, &launch);
-        let Launch { link, selection, settings, notice, folders, is_unattended, saves, .. } = launch;
+        let Launch { link, place, selection, settings, notice, folders, is_unattended, saves, .. } = launch;
         let (waker, undo) = (context.clone(), Undo::new(&settings.params));
         // With no delay at all, egui would paint every update twice.
         link.on_update(move || waker.request_repaint_after(Duration::from_nanos(1)));
@@ -64,6 +66,7 @@ impl Workbench {
             settings,
             folders,
             live: Live::new(link),
+            place,
             pinned: None,
             before_presenting: None,
             saves,
@@ -78,6 +81,12 @@ impl Workbench {
         };
         workbench.panels.notices.message = notice.map(Message::bad);
         workbench.send_job();
+        // Until a frame has been laid out, a guess.
+        workbench.live.send(Command::Show(Viewport {
+            outputs: workbench.settings.drawn(),
+            part: None,
+            coarseness: 3.0,
+        }));
         workbench.open(selection);
         Ok(workbench)
     }
@@ -126,9 +135,9 @@ impl Workbench {
             _ if self.is_unattended => return self.stop.fail(error.to_string()),
             Error::Kernel(KernelError::MissingChannel { .. }) => params.channel = default.channel,
             Error::Kernel(KernelError::Region { .. }) => params.roi = None,
-            Error::Kernel(_) => *params = default,
+            Error::Kernel(_) | Error::Board(_) => *params = default,
             Error::Gpu(_) => {
-                (params.minmax, self.live.gpu) = (MinMaxDevice::Cpu, Answer::Given(Err(error.clone())))
+                (params.minmax, self.live.gpu) = (MinMaxDevice::Cpu, Answer::Given(Err(error.cause())))
             }
         }
         self.undo.amend(&self.settings.params);
@@ -166,14 +175,19 @@ impl Workbench {
         CentralPanel::default().frame(egui::Frame::NONE).show(ui, |ui| {
             let area = ui.max_rect();
             exporter.format = Format { points: area.size(), pixels_per_point: ui.pixels_per_point() };
-            let pointed = stage::show(ui, settings, view, canvas, live);
-            actions.push(Action::Send(Command::Probe(pointed)));
+            let (pointed, viewport) = stage::show(ui, settings, view, canvas, live).unzip();
+            actions.extend(
+                [Command::Probe(pointed.flatten())]
+                    .into_iter()
+                    .chain(viewport.map(Command::Show))
+                    .map(Action::Send),
+            );
             let pen = stage::Pen::new(ui.painter(), area);
             let running =
                 [("REC", live.recording.map(|(_, began)| began)), ("MP4", exporter.filming_since())];
             panels::badges(ui, &pen, running);
             state.readout.paint(ui, &pen);
-            panels::notices(&pen, &live.source, settings.present, &mut state.notices);
+            panels::notices(&pen, live, settings.present, &mut state.notices);
         });
         panels::help(ui.ctx(), &mut state.help);
         state.chooser.take_if(|chooser| !chooser.show(ui.ctx(), settings, &live.source, actions));
@@ -191,12 +205,17 @@ impl eframe::App for Workbench {
         for update in self.live.receive() {
             match update {
                 Update::Result(result) => {
-                    if !had_frame {
-                        self.settings.note_source(&self.live.source.spec);
+                    if !had_frame && self.live.machine().host.is_none() {
+                        self.settings.note_source(&self.live.selection().spec());
                     }
                     self.retreat_from_errors(&result);
                 }
-                Update::Refused(why) => self.tell(Message::bad(why)),
+                Update::Outcome(outcome) => self.tell(outcome.map_or_else(Message::bad, Message::good)),
+                Update::Fetched(result) => self.save_fetched(result),
+                Update::Program(program) => {
+                    context.copy_text(program);
+                    self.tell(Message::good("Copied a Python program that does the same with OpenCV."));
+                }
                 Update::Ended(Err(fault)) if !self.stop.is_stopping() => self.stop.fail(fault.0),
                 Update::Ended(_) => self.stop.quit.request(),
                 _ => {}
@@ -205,7 +224,8 @@ impl eframe::App for Workbench {
         for outcome in self.saves.news() {
             self.tell(outcome.map_or_else(Message::bad, Message::good));
         }
-        self.stop.advance(context, &self.saves);
+        // A snapshot that is on its way from a board is finished first.
+        self.stop.advance(context, &self.saves, self.exporter.is_fetching());
         if self.stop.is_last_call() {
             self.finish_exports();
         }

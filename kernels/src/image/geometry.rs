@@ -125,3 +125,10 @@ impl FromStr for Rect {
         }
     }
 }
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Point {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <[u32; 2]>::deserialize(deserializer).map(|[x, y]| Self::new(x as usize, y as usize))
+    }
+}

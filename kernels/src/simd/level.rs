@@ -49,6 +49,15 @@ impl SimdLevel {
         Self { name: SCALAR, ..Self::levels().next().unwrap_or_else(Self::best) }
     }
 
+    /// The level of that name on any CPU, to stand for another machine's. Where this CPU lacks it, it runs as the
+    /// narrowest vectors.
+    pub fn of_any_cpu(name: &str) -> Result<Self, String> {
+        let known = ["neon", "sse2", "sse4.2", "avx2", "avx512", "portable"]
+            .into_iter()
+            .find(|known| known.eq_ignore_ascii_case(name));
+        name.parse().or_else(|error| known.map(|name| Self { name, ..Self::scalar() }).ok_or(error))
+    }
+
     /// Whether this is [`scalar`](Self::scalar).
     #[inline]
     pub fn is_scalar(self) -> bool {

@@ -111,7 +111,7 @@ impl FromStr for Output {
 }
 
 /// What to compute besides the channel, the detector's result and the figures, which always are.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Wanted {
     pub(super) every_plane: bool,
     planes: Vec<Output>,

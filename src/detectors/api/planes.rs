@@ -84,6 +84,11 @@ impl Planes {
         if let AnyPlane::U8(plane) = self.get(output)? { Some(plane) } else { None }
     }
 
+    /// The memory for the plane of `output`, if room has been made for it.
+    pub(crate) fn slot(&mut self, output: Output) -> Option<&mut Slot> {
+        self.slots.iter_mut().find(|slot| slot.0 == output).map(|slot| &mut slot.1)
+    }
+
     /// Makes room for the planes of `description`, and keeps the memory that is there.
     pub(crate) fn arrange(&mut self, description: &Description) {
         let outputs =

@@ -8,7 +8,7 @@ use crate::{
 };
 
 /// One of a camera's settings, such as exposure, gain, focus or white balance.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Control {
     /// What [`Source::set_control`] knows it by.
     pub id: u32,
@@ -32,7 +32,7 @@ impl Control {
 }
 
 /// The values that a [`Control`] takes.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum ControlKind {
     /// Whole numbers.
     Range {
@@ -50,7 +50,7 @@ pub enum ControlKind {
 }
 
 /// `NAME=VALUE` for one of a camera's controls.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Setting {
     name: String,
     value: String,

@@ -269,7 +269,7 @@ impl<'a> Subject<'a> {
     fn stored(&self, picture: FrameView<'a>) -> [Option<Layer<'a>>; 3] {
         let format = picture.format();
         // The two sides share a frame, but each converts it by its own levels.
-        let pinned = self.pinned && format != self.frame.format();
+        let pinned = self.pinned && self.analysis.picture.is_some();
         let channels = if format.is_rgb() {
             [Channel::R, Channel::G, Channel::B]
         } else {

@@ -28,16 +28,18 @@ pub struct Chooser {
     listed: Option<(String, Result<Vec<Entry>, String>)>,
     wants_focus: bool,
     problem: Option<String>,
+    /// The board whose source is to be named. Nothing of this machine is offered then.
+    host: Option<String>,
 }
 
 impl Chooser {
     /// Starts in the folder of `spec`, if it is a file, and otherwise in the working one.
-    pub fn beside(spec: &Spec) -> Self {
+    pub fn new(spec: &Spec, host: Option<String>) -> Self {
         let own = if let Spec::File(path) = spec { std::path::absolute(path).ok() } else { None };
         let folder =
             own.as_deref().and_then(Path::parent).map(Path::to_owned).or(std::env::current_dir().ok());
-        let mut chooser = Self { text: String::new(), listed: None, wants_focus: true, problem: None };
-        folder.into_iter().for_each(|folder| chooser.enter(&folder));
+        let mut chooser = Self { text: String::new(), listed: None, wants_focus: true, problem: None, host };
+        folder.filter(|_| chooser.host.is_none()).into_iter().for_each(|folder| chooser.enter(&folder));
         chooser
     }
 
@@ -58,6 +60,16 @@ impl Chooser {
         let room = context.content_rect().size();
         let modal = Modal::new(Id::unique("chooser")).show(context, |ui| {
             ui.set_width((room.x - 80.0).min(640.0));
+            if let Some(host) = &self.host {
+                heading(ui, &format!("Name a source on {host}"));
+                let typed = self
+                    .field(ui)
+                    .then(|| Spec::parse(self.text.trim().into()).map_err(|error| error.to_string()));
+                self.problem
+                    .iter()
+                    .for_each(|problem| drop(ui.colored_label(Palette::of(ui).error, problem)));
+                return typed.filter(|spec| *spec != Ok(Spec::Stdin));
+            }
             heading(ui, "Open a video, a picture, a folder of them, a URL or a preset");
             let typed = self.field(ui).then(|| parse(&self.text));
             self.problem.iter().for_each(|problem| drop(ui.colored_label(Palette::of(ui).error, problem)));
@@ -75,7 +87,7 @@ impl Chooser {
         let should_close = modal.should_close();
         match modal.inner {
             None => return !should_close,
-            Some(Ok(Spec::File(path))) => actions.push(Action::OpenFile(path)),
+            Some(Ok(Spec::File(path))) if self.host.is_none() => actions.push(Action::OpenFile(path)),
             Some(Ok(spec)) => actions.push(Action::Open(Selection::new(spec, source.request.afresh()))),
             Some(Err(problem)) => {
                 (self.problem, self.wants_focus) = (Some(problem), true);

@@ -9,7 +9,7 @@ use eframe::egui::{
 use crate::{
     link::SourceState,
     pipeline::Status,
-    ui::{live::Current, stage::Pen, theme::Palette},
+    ui::{live::Live, stage::Pen, theme::Palette},
 };
 
 const GOOD_NEWS: Duration = Duration::from_secs(5);
@@ -47,9 +47,11 @@ pub fn opacity(context: &Context, since: Instant, life: Duration) -> f32 {
     left.div_duration_f32(FADING).min(1.0)
 }
 
-pub fn notices(pen: &Pen, source: &Current, is_presenting: bool, state: &mut State) {
+pub fn notices(pen: &Pen, live: &Live, is_presenting: bool, state: &mut State) {
+    let source = &live.source;
     let SourceState { status, info, warning, stalled_for, only_damaged, .. } = &source.state;
     let trouble = match status {
+        _ if live.link_trouble.is_some() => live.link_trouble.clone(),
         Status::Opening => Some(format!("Opening {}…", source.spec)),
         Status::Retrying(fault) => Some(format!("{fault}. The picture comes back by itself.")),
         Status::Failed(fault) => Some(fault.clone()),
@@ -87,7 +89,7 @@ pub fn notices(pen: &Pen, source: &Current, is_presenting: bool, state: &mut Sta
         let palette = Palette::of(ui);
         ui.set_max_width((area.width() - 60.0).clamp(100.0, 560.0 * pen.unit));
         if let Some(trouble) = trouble {
-            let is_fault = !matches!(status, Status::Opening | Status::Ended);
+            let is_fault = live.link_trouble.is_some() || !matches!(status, Status::Opening | Status::Ended);
             banner(ui, pen, &trouble, if is_fault { palette.error } else { palette.accent }, 1.0);
         }
         for (text, since) in &mut state.remarks {

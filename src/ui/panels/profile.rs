@@ -67,8 +67,11 @@ fn steps(ui: &mut Ui, profile: &Profile, budget_ms: f64) {
     heading(ui, "Steps");
     column_titles(ui, "ms", &["median", "p95", "worst"]);
     for (step, time) in &profile.timings {
-        let load =
-            if matches!(step, Step::CaptureWait | Step::Age) { 0.0 } else { time.median_ms / budget_ms };
+        let load = if matches!(step, Step::CaptureWait | Step::Send | Step::Age) {
+            0.0
+        } else {
+            time.median_ms / budget_ms
+        };
         let columns = [time.median_ms, time.p95_ms, time.worst_ms]
             .map(|ms| format!("{ms:.*}", if ms < 100.0 { 2 } else { 0 }));
         row(ui, step.label(), &columns, Palette::of(ui).severity(load, 0.75, 1.0));

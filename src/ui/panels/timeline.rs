@@ -20,8 +20,8 @@ use crate::{
 /// A click this many points from a spike still gets it.
 const REACH: f32 = 5.0;
 /// The steps that are work, from the bottom of a bar.
-const WORK: [Step; 6] =
-    [Step::Decode, Step::Processing, Step::Race, Step::Interface, Step::Upload, Step::Paint];
+const WORK: [Step; 7] =
+    [Step::Decode, Step::Processing, Step::Race, Step::Encode, Step::Interface, Step::Upload, Step::Paint];
 
 #[derive(Default)]
 pub struct State {
@@ -31,8 +31,15 @@ pub struct State {
 }
 
 fn color_of(step: Step, palette: &Palette) -> Color32 {
-    let colors =
-        [palette.violet, palette.good, palette.warning, palette.quiet_text, palette.blue, palette.accent];
+    let colors = [
+        palette.violet,
+        palette.good,
+        palette.warning,
+        palette.error,
+        palette.quiet_text,
+        palette.blue,
+        palette.accent,
+    ];
     WORK.iter().position(|&work| work == step).map_or(palette.text, |index| colors[index])
 }
 

@@ -83,6 +83,7 @@ pub fn toolbar(
 fn source_menu(ui: &mut Ui, live: &Live, recent: &[String], width: f32, actions: &mut Vec<Action>) {
     let source = &live.source;
     let name = source.state.info.as_ref().map_or_else(|| source.spec.to_string(), |info| info.name.clone());
+    let name = live.machine().host.iter().fold(name, |name, host| format!("{host}: {name}"));
     let button = Button::new(name).right_text("▾").truncate();
     let button =
         ui.add_sized(vec2(width, ui.spacing().interact_size.y), button).accessible_name("Choose a source");
@@ -93,14 +94,14 @@ fn source_menu(ui: &mut Ui, live: &Live, recent: &[String], width: f32, actions:
         let cameras: Vec<_> = live
             .cameras
             .iter()
-            .map(|(spec, found)| (format!("{} ({spec})", found.name), spec.clone()))
+            .filter_map(|(spec, name)| Some((format!("{name} ({spec})"), Spec::parse(spec.into()).ok()?)))
             .collect();
         let lacks_camera = cameras.is_empty();
         let patterns =
             Pattern::VARIANTS.iter().map(|&pattern| (capitalised(pattern), Spec::Pattern(pattern)));
         let own =
             registered().into_iter().map(|own| (capitalised(own.name), Spec::Registered(own, String::new())));
-        let recent = recent.iter().filter_map(|name| {
+        let recent = recent.iter().filter(|_| live.machine().host.is_none()).filter_map(|name| {
             let spec = Spec::parse(name.into()).ok()?;
             let file = if let Spec::File(path) = &spec { path.file_name() } else { None };
             Some((file.map_or(name.clone(), |file| file.display().to_string()), spec))

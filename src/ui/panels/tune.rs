@@ -9,8 +9,8 @@ use strum::VariantArray;
 use crate::{
     image::{Channel, PixelFormat, Rect},
     kernels::SimdLevel,
-    link::Command,
-    pipeline::{Detector, Error, MinMaxDevice, Params},
+    link::{Command, Machine},
+    pipeline::{Detector, MinMaxDevice, Params},
     ui::{
         Settings,
         action::Action,
@@ -55,10 +55,10 @@ pub fn show(ui: &mut Ui, settings: &mut Settings, live: &Live, steps: [bool; 2],
     fold(ui, "Histogram and min/max", binning(params) != binning(&usual), |ui| figures(ui, params));
     let computing = |params: &Params| (params.simd, params.threads, params.minmax);
     fold(ui, "Computation", computing(params) != computing(&usual), |ui| {
-        computation(ui, params, &live.gpu);
+        computation(ui, params, live.machine(), &live.gpu);
         actions.push(Action::Send(Command::FindGpu));
     });
-    invitation(ui, settings.race, actions);
+    invitation(ui, settings.race, live.machine(), actions);
 }
 
 fn detector(ui: &mut Ui, params: &mut Params) {
@@ -80,12 +80,12 @@ fn detector(ui: &mut Ui, params: &mut Params) {
 }
 
 /// What to try first.
-fn invitation(ui: &mut Ui, is_racing: bool, actions: &mut Vec<Action>) {
+fn invitation(ui: &mut Ui, is_racing: bool, machine: &Machine, actions: &mut Vec<Action>) {
     let palette = Palette::of(ui);
     let text = if is_racing {
         "Back to the tiles".into()
     } else {
-        format!("Race {} against plain loops", instruction_set(SimdLevel::best()))
+        format!("Race {} against plain loops", instruction_set(machine.best_level()))
     };
     let button = Button::new(RichText::new(text).size(16.0).color(palette.well)).fill(palette.accent);
     ui.add_space(10.0);
@@ -150,14 +150,14 @@ fn figures(ui: &mut Ui, params: &mut Params) {
     parameter!(params.locations, "Locations").slider(ui, 0..=256);
 }
 
-fn computation(ui: &mut Ui, params: &mut Params, gpu: &Answer<Result<String, Error>>) {
+fn computation(ui: &mut Ui, params: &mut Params, machine: &Machine, gpu: &Answer<Result<String, String>>) {
     let levels =
-        [None].into_iter().chain(SimdLevel::available().into_iter().chain([SimdLevel::scalar()]).map(Some));
+        [None].into_iter().chain(machine.levels.iter().copied().chain([SimdLevel::scalar()]).map(Some));
     let level_name = |level: Option<SimdLevel>| {
-        level.map_or_else(|| format!("best ({})", SimdLevel::best()), |level| level.to_string())
+        level.map_or_else(|| format!("best ({})", machine.best_level()), |level| level.to_string())
     };
     parameter!(params.simd, "SIMD").list(ui, levels, level_name);
-    let cores = Params::default().thread_count();
+    let cores = machine.cores;
     let count_name = |count: Option<usize>| {
         count.map_or(format!("all cores ({cores})"), |count| format!("at most {count}"))
     };
@@ -169,7 +169,7 @@ fn computation(ui: &mut Ui, params: &mut Params, gpu: &Answer<Result<String, Err
 
     let (has_gpu, tip) = match gpu {
         Answer::Given(Ok(name)) => (true, format!("{}. The GPU is {name}.", tip("minmax"))),
-        Answer::Given(Err(Error::Gpu(why))) => (false, format!("No GPU: {why}")),
+        Answer::Given(Err(why)) => (false, format!("No GPU: {why}")),
         _ => (false, "Looking for a GPU".into()),
     };
     ui.add_enabled_ui(has_gpu, |ui| {

@@ -14,7 +14,7 @@ use super::{
     theme::{Palette, on_picture as colors},
     tiles::{Grid, View},
 };
-use crate::link::ProbeAt;
+use crate::link::{ProbeAt, Viewport};
 
 /// After this many seconds at rest, the pointer leaves a presentation.
 const IDLE_POINTER: f32 = 3.0;
@@ -72,14 +72,14 @@ pub fn backdrop(settings: &Settings) -> Color32 {
     if settings.race { Palette::new(settings.dark).panel } else { colors::SURROUND }
 }
 
-/// Shows the stage in all of `ui`, and returns the pixel that the pointer is on, if any.
+/// Shows the stage in all of `ui`, and returns the pixel that the pointer is on, if any, and what is in view.
 pub fn show(
     ui: &Ui,
     settings: &mut Settings,
     view: &mut View,
     canvas: &mut Canvas,
     live: &Live,
-) -> Option<ProbeAt> {
+) -> Option<(Option<ProbeAt>, Viewport)> {
     let plan = Plan::new(ui, settings, live)?;
     let mut pointed = plan.grid.interact(ui, settings, view);
     if settings.present {
@@ -93,7 +93,8 @@ pub fn show(
     }
     let names = plan.paint(ui, &Scene { settings, view, live }, canvas, Audience::Screen(pointed));
     plan.grid.offer_outputs(ui, &names, settings);
-    pointed
+    let coarseness = 1.0 / plan.grid.magnification(ui, &Scene { settings, view, live });
+    Some((pointed, Viewport { outputs: settings.drawn(), part: view.region_in_view(), coarseness }))
 }
 
 /// Paints the same without what only the user needs: the menus and the probe.

@@ -4,7 +4,6 @@ use eframe::egui::{Align2, Color32, Role, Sense, TextFormat, Ui, WidgetInfo, tex
 
 use super::{Audience, Pen, Scene};
 use crate::{
-    kernels::SimdLevel,
     pipeline::{Params, Probe},
     telemetry::Step,
     ui::{
@@ -27,7 +26,16 @@ pub fn paint(ui: &Ui, pen: &Pen, scene: &Scene<'_>, zoom: Option<f32>, audience:
         Some(probe(source.probe.as_ref()?, params))
     });
     let (is_probe, has_timing) = (probed.is_some(), scene.settings.overlays.timing && !scene.settings.race);
-    let zoom = zoom.map(|zoom| ("zoom".into(), format!("{:.0}%", 100.0 * zoom)));
+    let is_preview =
+        source.latest.as_ref().and_then(|latest| latest.side(false)).is_some_and(|side| side.1.is_preview);
+    let fidelity = if !is_preview {
+        ""
+    } else if source.paused {
+        ", fetching the exact frame"
+    } else {
+        ", compressed until paused"
+    };
+    let zoom = zoom.map(|zoom| ("zoom".into(), format!("{:.0}%{fidelity}", 100.0 * zoom)));
     let mut items = probed.unwrap_or_else(|| {
         zoom.into_iter().chain(timing(scene).into_iter().filter(|_| has_timing)).collect()
     });
@@ -72,7 +80,7 @@ fn timing(scene: &Scene<'_>) -> Vec<Item> {
     let (source, profile) = (&scene.live.source, &scene.live.source.profile);
     let Some(latest) = &source.latest else { return Vec::new() };
     let rate = if source.paused { "  paused".into() } else { format!("{:4.1} fps", profile.fps) };
-    let simd = instruction_set(latest.job.params.simd.unwrap_or_else(SimdLevel::best));
+    let simd = instruction_set(latest.job.params.simd.unwrap_or(scene.live.machine().best_level()));
     let time =
         |step: Step| Some((step.label().into(), format!("{:.2} ms", profile.timings.get(&step)?.median_ms)));
     let mut items = vec![(String::new(), rate), (String::new(), simd)];
@@ -80,7 +88,7 @@ fn timing(scene: &Scene<'_>) -> Vec<Item> {
     items.extend(time(Step::Decode));
     // The rest is for whoever tunes, and would only puzzle an audience.
     if !scene.settings.present {
-        items.extend([Step::Upload, Step::Paint].into_iter().filter_map(time));
+        items.extend([Step::Encode, Step::Send, Step::Upload, Step::Paint].into_iter().filter_map(time));
         items.push(("dropped".into(), profile.lost.total().to_string()));
     }
     items

@@ -1,6 +1,6 @@
 //! The window's real widgets, driven by their labels and drawn on a software GPU.
 
-use std::{fs, path::PathBuf, sync::Arc};
+use std::{any::Any, fs, path::PathBuf, sync::Arc};
 
 use eframe::egui::{self, Key, OutputCommand, accesskit::Role, vec2};
 use egui_kittest::{Harness, kittest::Queryable};
@@ -10,7 +10,7 @@ use crate::{
     detectors::Output,
     export::Saves,
     image::Size,
-    link::Host,
+    link::{Host, remote::tests::Cable},
     pipeline::{Analysis, Params, Processed, RunLimit, preset::PresetFolder},
     source::{Request, Selection, Spec},
     ui::{
@@ -22,22 +22,35 @@ use crate::{
 pub struct Window {
     pub harness: Harness<'static, Workbench>,
     pub ending: Ending,
-    _host: Host,
+    _far_end: Box<dyn Any>,
     pub scratch: Scratch,
 }
 
 impl Window {
     /// Every test runs within a Raspberry Pi's GPU limits.
     pub fn open(spec: Spec, request: Request, settings: Settings) -> Self {
+        Self::over(None, spec, request, settings)
+    }
+
+    /// With a `cable`, the pipeline is a board's.
+    pub fn over(cable: Option<&Cable>, spec: Spec, request: Request, settings: Settings) -> Self {
         let scratch = Scratch::new();
         let folders =
             Folders { presets: PresetFolder(scratch.path("presets")), output: scratch.path("output") };
-        let ending = Ending::remembering(SettingsFile(scratch.path("state")), &settings);
+        let ending = Ending::remembering(SettingsFile(scratch.path("state")), &settings, None);
         let saves = Saves::default();
-        let (host, link) = Host::start(RunLimit::default(), saves.clone(), folders.output.clone());
+        let (far_end, link): (Box<dyn Any>, _) = match cable.map(|cable| cable.plug_in(scratch.path("board")))
+        {
+            Some((board, link)) => (Box::new(board), link),
+            None => {
+                let (host, link) = Host::start(RunLimit::default(), saves.clone(), folders.output.clone());
+                (Box::new(host), link)
+            }
+        };
         let (notice, is_unattended, quit) = (None, false, Quit::default());
         let launch = Launch {
             link,
+            place: Vec::new(),
             selection: Selection::new(spec, request),
             settings,
             notice,
@@ -54,7 +67,7 @@ impl Window {
         let harness = builder
             .wgpu_setup(setup.into())
             .build_eframe(|creation| Workbench::new(creation, launch).unwrap());
-        let mut window = Self { harness, ending, _host: host, scratch };
+        let mut window = Self { harness, ending, _far_end: far_end, scratch };
         window.until("the first frame", |_, _| true);
         window
     }
@@ -172,13 +185,16 @@ impl Window {
     /// What a button puts on the clipboard.
     pub fn copied(&mut self, label: &str) -> String {
         self.harness.get_by_label(label).click_accesskit();
-        self.harness.step();
-        let [OutputCommand::CopyText(text)] = &self.harness.output().platform_output.commands.clone()[..]
-        else {
-            panic!("nothing was copied")
-        };
+        let mut copied = None;
+        wait_until("the clipboard", || {
+            self.harness.step();
+            if let [OutputCommand::CopyText(text)] = &self.harness.output().platform_output.commands[..] {
+                copied = Some(text.clone());
+            }
+            copied.is_some()
+        });
         self.harness.run_steps(2);
-        text.clone()
+        copied.unwrap()
     }
 }
 

@@ -4,6 +4,7 @@ mod demo;
 mod exports;
 mod harness;
 mod overlays;
+mod remote;
 mod settings;
 mod tuning;
 mod window;

@@ -19,7 +19,7 @@ pub fn paint(pen: &Pen, mapping: Mapping, subject: &Subject<'_>, output: Output)
     // The unit bounds how many numbers a large screen has to draw.
     let is_large = side >= pen.unit.min(2.0) * if is_picture { LEAST_SIDE_OF_PICTURE } else { LEAST_SIDE };
     let part = mapping.rect_in_frame(pen.area()).intersect(if is_picture { subject.whole() } else { region });
-    if !is_large || !part.is_positive() {
+    if !is_large || subject.analysis.is_preview || !part.is_positive() {
         return;
     }
     let corner = if is_picture { subject.whole().min } else { region.min };
