@@ -64,6 +64,22 @@ need_ffmpeg() {
   need_packages ffmpeg
 }
 
+# Prints the path of an sshd. Its package is only unpacked, since installing it would open this machine to logins.
+unpacked_sshd() {
+  local folder=${CARGO_TARGET_DIR:-$PWD/target}/sshd
+  need_packages libwrap0 openssh-client
+  if [[ ! -x $folder/usr/sbin/sshd ]]; then
+    mkdir -p "$folder"
+    (cd "$folder" && apt-get -qq download openssh-server && dpkg-deb -x openssh-server*.deb .) >&2
+  fi
+  # Under root it does not start without these.
+  if ((EUID == 0)); then
+    mkdir -p /run/sshd
+    id sshd &>/dev/null || useradd --system --shell /usr/sbin/nologin sshd
+  fi
+  echo "$folder/usr/sbin/sshd"
+}
+
 # need_python NAME...: packages from PyPI, in an environment whose programs are in $python_bin.
 need_python() {
   python_bin=${CARGO_TARGET_DIR:-$PWD/target}/python/bin
