@@ -33,7 +33,7 @@ fn the_newest_frame_wins_and_every_loss_is_counted_by_its_cause() {
     assert_eq!((profile.captured, profile.frames), (10, 2));
     assert_eq!(
         profile.lost,
-        Losses { driver: 3, corrupt: 1, outage: 0, decode: 0, processing: 8, display: 1 }
+        Losses { driver: 3, corrupt: 1, outage: 0, decode: 0, processing: 8, link: 0, display: 1 }
     );
 }
 
