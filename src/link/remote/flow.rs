@@ -5,11 +5,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// One picture is on the wire while the answer to the other is on its way back.
-const MOST_PICTURES: usize = 2;
-const MOST_BATCHES: usize = 4;
+/// However long the round trip is.
+const MOST_PICTURES: usize = 8;
+const MOST_LIGHT_BATCHES: usize = 2;
 /// Pictures get coarser if they take longer than this to send, and finer if they take less than half.
-const PICTURE_TIME: Duration = Duration::from_millis(36);
+const PICTURE_TIME: Duration = Duration::from_millis(28);
 /// The pictures in a row that it takes to change either way.
 const PATIENCE: (i32, i32) = (3, 20);
 
@@ -59,7 +59,10 @@ impl Flow {
 
     pub fn has_room(&self) -> bool {
         let pictures = self.unanswered.iter().filter(|batch| batch.1 != Load::Light).count();
-        pictures < MOST_PICTURES && self.unanswered.len() < MOST_BATCHES
+        // One is on the wire, one is being made, and the rest fill the round trip.
+        let filling = self.round_trip.unwrap_or_default().div_duration_f32(self.sending.max(PICTURE_TIME));
+        let most = MOST_PICTURES.min(2 + filling as usize);
+        pictures < most && self.unanswered.len() < most + MOST_LIGHT_BATCHES
     }
 
     pub fn thrift(&self) -> Thrift {

@@ -5,7 +5,7 @@
 //!                 ◀─(batches)──
 //! ```
 //!
-//! The board sends a batch only while at most one other picture is on its way, so no queue forms. The window's side
+//! The board sends no more pictures ahead than fill the round trip, so no queue forms. The window's side
 //! takes nothing on trust: `wire` bounds each message, `receiver` and `unpack` check what is in it.
 
 mod client;

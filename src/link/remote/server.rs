@@ -31,7 +31,7 @@ const NEWS_DELAY: Duration = Duration::from_millis(40);
 const SETTLING: Duration = Duration::from_millis(150);
 const PIECE_BYTES: usize = 1 << 16;
 /// The results that the window may still be showing.
-const REMEMBERED: usize = 6;
+const REMEMBERED: usize = 12;
 /// A slow link gets only the latest events of the timeline and the trend.
 const MOST_EVENTS: usize = 200;
 

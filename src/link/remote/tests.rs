@@ -23,10 +23,11 @@ use crate::{
     source::Selection,
 };
 
-/// The way to a board on threads of this process. It keeps what the board sends, and can be cut.
+/// The way to a board on threads of this process. It keeps what the board sends, and can be cut or slowed.
 #[derive(Clone, Default)]
 pub struct Cable {
     pub is_cut: Arc<AtomicBool>,
+    pub is_slow: Arc<AtomicBool>,
     heard: Arc<Mutex<Vec<u8>>>,
 }
 
@@ -38,6 +39,9 @@ impl Read for Tapped {
             .0
             .read(buffer)
             .map(|length| if self.1.is_cut.load(Ordering::Relaxed) { 0 } else { length })?;
+        if self.1.is_slow.load(Ordering::Relaxed) {
+            std::thread::sleep(std::time::Duration::from_millis(150));
+        }
         self.1.heard.lock().extend(&buffer[..length]);
         Ok(length)
     }

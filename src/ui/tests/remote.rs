@@ -147,3 +147,10 @@ fn a_cut_link_gives_a_notice_and_comes_back_as_it_was() {
     assert!(!window.shows("The link to"));
     window.assert_right();
 }
+
+#[test]
+fn the_verdict_names_a_slow_link() {
+    let (mut window, cable) = on_board("yuyv");
+    cable.is_slow.store(true, Ordering::Relaxed);
+    window.until_shown("The link carries");
+}
