@@ -50,7 +50,8 @@ pub fn serve(
         &Hello { levels, cores, folder: working.display().to_string(), detectors: wire::detectors() },
     )?;
     let mut input = BufReader::new(input);
-    let Start { limit, recording } = wire::read(&mut input)?;
+    let unheard = |error| invalid(format!("no window spoke ({error}); `framescope --on HOST` starts this"));
+    let Start { limit, recording } = wire::read(&mut input).map_err(unheard)?;
 
     // Neither is joined, as a dead link can block for ever.
     let ((heard, requests), (batches, unsent), (wrote, written)) =
