@@ -2,8 +2,6 @@
 
 mod common;
 
-use std::fs;
-
 use common::program::*;
 
 const STORED: &str = include_str!("data/stored/setup.toml");
@@ -46,13 +44,13 @@ fn a_preset_gives_the_source_and_its_mode_and_flags_override_them() {
 fn a_preset_is_found_by_its_name_and_finds_a_file_beside_itself() {
     let scratch = Scratch::new();
     let presets = scratch.path("framescope/presets");
-    fs::create_dir_all(&presets).unwrap();
-    fs::write(
+    std::fs::create_dir_all(&presets).unwrap();
+    std::fs::write(
         presets.join("street canny.toml"),
         "source = 'frame'\nformat = 'gray'\nsize = '2x1'\nfps = 7.5",
     )
     .unwrap();
-    fs::write(presets.join("frame"), [3, 9]).unwrap();
+    std::fs::write(presets.join("frame"), [3, 9]).unwrap();
     let by_name =
         |name: &str| run(framescope("analyze --preset").arg(name).env("XDG_CONFIG_HOME", scratch.path("")));
     assert_eq!(by_name("street canny").ok()[0]["max"], 9);
